@@ -1,0 +1,5 @@
+import sys
+
+from seenit.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Seeded edits of pictures and videos, shared by training and evaluation."""

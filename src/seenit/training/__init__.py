@@ -1,0 +1,1 @@
+"""Training, one folder a method. Torch is imported here and nowhere else."""

@@ -1,0 +1,1 @@
+"""The small copy descriptor that ships with seenit."""

@@ -1,0 +1,39 @@
+"""The descriptor network: trunk, generalised-mean pooling, projection."""
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+DIMENSIONS = 256
+GEM_POWER = 3
+
+
+class Descriptor(nn.Module):
+    def __init__(self, trunk: str, pretrained: bool = True) -> None:
+        super().__init__()
+        self.trunk = timm.create_model(
+            trunk, pretrained=pretrained, features_only=True, out_indices=[-1]
+        )
+        channels = self.trunk.feature_info.channels()[0]  # type: ignore[operator, union-attr]
+        self.standardise = nn.BatchNorm1d(channels, affine=False)
+        self.project = nn.Linear(channels, DIMENSIONS, bias=False)
+
+    def pooled(self, pixels: Tensor) -> Tensor:
+        """uint8 [batch, height, width, 3] -> [batch, channels]"""
+        # One mean and deviation for all three colours, close to ImageNet's.
+        features = self.trunk((pixels.permute(0, 3, 1, 2).float() - 115) / 58)[0].float()
+        cubes: Tensor = features.clamp(min=1e-4).pow(GEM_POWER).mean((2, 3))
+        return cubes.pow(1 / GEM_POWER)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """uint8 [batch, height, width, 3] -> unit vectors [batch, DIMENSIONS]"""
+        return functional.normalize(self.project(self.standardise(self.pooled(pixels))).float())
+
+    @torch.no_grad()
+    def start_whitened(self, pooled: Tensor) -> None:
+        """Begin the projection at a soft PCA whitening, which already matches copies well."""
+        standard = (pooled - pooled.mean(0)) / (pooled.std(0) + 1e-3)
+        variances, axes = torch.linalg.eigh(standard.T @ standard / len(standard))
+        scales = variances[-DIMENSIONS:].clamp(min=0.05) ** -0.35
+        self.project.weight.copy_((axes[:, -DIMENSIONS:] * scales).T)
