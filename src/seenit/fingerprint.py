@@ -69,6 +69,10 @@ class Fingerprint:
     descriptors: Descriptors
     previews: tuple[Preview, ...]
 
+    @property
+    def blank(self) -> bool:
+        return not len(self.descriptors)
+
 
 @dataclass(frozen=True)
 class Hits:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from seenit.settings import Policy
 
@@ -23,6 +23,12 @@ def add_computing(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=count, metavar="N", help="cores to use (default: all)")
     parser.add_argument(
         "--device", choices=["cpu", "cuda"], default="cpu", help="where the encoder runs"
+    )
+
+
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="spread the work over a Dask cluster"
     )
 
 
@@ -49,9 +55,13 @@ def policy(args: Namespace) -> Policy:
     return Policy(args.flag, args.review, args.min_score)
 
 
+def settings(args: Namespace) -> dict[str, Any]:
+    """The options that are keyword arguments of `Library`."""
+    names = "encoder", "jobs", "device", "scheduler"
+    return {name: getattr(args, name) for name in names if name in args}
+
+
 def library(args: Namespace) -> "Library":
-    """The library that the options name, set up as they say."""
     from seenit.library import Library
 
-    given = {name: getattr(args, name) for name in ("encoder", "jobs", "device") if name in args}
-    return Library(args.library, **given)
+    return Library(args.library, **settings(args))

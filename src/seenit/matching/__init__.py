@@ -1,0 +1,1 @@
+"""From descriptors to verdicts: search, align, verify, decide."""
