@@ -1,0 +1,190 @@
+"""The SQLite file: connections for each thread, transactions, and errors in plain words."""
+
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from seenit.errors import LibraryError
+from seenit.store.schema import APPLICATION_ID, FORMAT
+
+CATALOGUE = "catalogue.db"
+READER_PATIENCE_MS = 60_000
+# SQLite's own waiting can't be interrupted, so writers wait in short spells.
+SPELL_MS = 250
+SETTINGS = f"""
+PRAGMA busy_timeout = {READER_PATIENCE_MS};
+PRAGMA foreign_keys = ON;
+PRAGMA synchronous = FULL;
+PRAGMA fullfsync = ON;
+PRAGMA secure_delete = ON;
+PRAGMA trusted_schema = OFF;
+PRAGMA journal_size_limit = {16 << 20};
+"""
+CAUSES = {
+    sqlite3.SQLITE_FULL: "can't be written: the disk is full",
+    sqlite3.SQLITE_READONLY: "is read-only",
+    sqlite3.SQLITE_IOERR: "can't be read or written: the disk may be full or failing",
+    sqlite3.SQLITE_CORRUPT: "is damaged: run `seenit doctor`",
+    sqlite3.SQLITE_NOTADB: f"is damaged: {CATALOGUE} is not a database",
+}
+
+
+class _Connection(sqlite3.Connection):
+    """Closes with the thread that it belongs to."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        cause = CAUSES.get(_code(error), f"can't be used: {error}")
+        raise LibraryError(f"the library {folder} {cause}") from error
+
+
+def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
+    address = f"{path.as_uri()}?{options}"
+    connection = sqlite3.connect(
+        address, uri=True, isolation_level=None, check_same_thread=False, factory=_Connection
+    )
+    connection.executescript(SETTINGS)
+    return connection
+
+
+@contextmanager
+def _impatient(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute(f"PRAGMA busy_timeout = {SPELL_MS}")
+    try:
+        yield
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {READER_PATIENCE_MS}")
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / CATALOGUE
+        self.writable = os.access(folder, os.W_OK) and os.access(self.path, os.W_OK)
+        self._local = threading.local()
+        self._connections: weakref.WeakSet[sqlite3.Connection] = weakref.WeakSet()
+        self._connecting = threading.Lock()
+        # Closing a connection that may write would fold a newer version's log into its file.
+        with explained(folder), closing(self._connect(read_only=self._has_log())) as probe:
+            (application,) = probe.execute("PRAGMA application_id").fetchone()
+            (version,) = probe.execute("PRAGMA user_version").fetchone()
+        if application != APPLICATION_ID:
+            raise LibraryError(f"{folder} is not a seenit library, or its {CATALOGUE} is damaged")
+        if version > FORMAT:
+            raise LibraryError(
+                f"the library {folder} has format {version}, from a newer version of seenit; "
+                f"this version reads format {FORMAT}"
+            )
+
+    def _has_log(self) -> bool:
+        return self.path.with_name(f"{CATALOGUE}-wal").exists()
+
+    def _connect(self, read_only: bool = False) -> sqlite3.Connection:
+        options = "mode=rw" if self.writable and not read_only else "mode=ro"
+        if not self.writable and not self._has_log():
+            options += "&immutable=1"  # Otherwise even a reader has to create the log.
+        with explained(self.folder), self._connecting:
+            connection = connect(self.path, options)
+            self._connections.add(connection)
+        return connection
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = self._connect()
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with explained(self.folder):
+            return self.connection.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """This thread sees the catalogue as it is now, whatever others write meanwhile."""
+        with explained(self.folder):
+            if self.connection.in_transaction:
+                yield self.connection
+                return
+            if not self.writable:  # An immutable connection never notices its owner's changes.
+                self._local.connection = self._connect()
+            connection = self.connection
+            connection.execute("BEGIN")
+            try:
+                connection.execute("SELECT 1 FROM encoders").fetchall()
+                yield connection
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def outside_snapshot(self) -> Iterator[None]:
+        """See the latest state even if this thread is `reading`, as whatever writes must."""
+        held = self.connection
+        if held.in_transaction:
+            self._local.connection = self._connect()
+        try:
+            yield
+        finally:
+            if held.in_transaction:
+                self._local.connection = held
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and durable at the end. Waits its turn for as long as it takes."""
+        self.require_writable()
+        with explained(self.folder), self.outside_snapshot():
+            connection = self.connection
+            try:
+                with _impatient(connection):
+                    while not connection.in_transaction:
+                        try:
+                            connection.execute("BEGIN IMMEDIATE")
+                        except sqlite3.OperationalError as error:
+                            if _code(error) != sqlite3.SQLITE_BUSY:
+                                raise
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
+
+    def require_writable(self) -> None:
+        if not self.writable:
+            raise LibraryError(f"the library {self.folder} is read-only")
+
+    def empty_log(self, seconds: float = 0) -> bool:
+        """Drop old versions of pages from the disk, if their readers finish within `seconds`."""
+        deadline = time.monotonic() + seconds
+        with explained(self.folder), _impatient(self.connection):
+            while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(SPELL_MS / 1000)  # Writers' turn.
+        return True
+
+    def close(self) -> None:
+        with self._connecting:
+            for connection in list(self._connections):
+                connection.close()
+            self._local = threading.local()

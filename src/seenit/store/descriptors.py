@@ -1,0 +1,172 @@
+"""Descriptors as compact records, a database page of them to a row.
+
+A description is one reference as one encoder sees it. A descriptor's address is its description's
+number in the high bits and its position there in the low ones.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from seenit.arrays import Floats, Ints
+from seenit.errors import LibraryError
+from seenit.fingerprint import Descriptors
+from seenit.types import Span
+
+POSITION_BITS = 24
+BYTES_A_ROW = 4024
+"""What fits in a page of 4,096 bytes beside the other columns, so a look-up reads one page."""
+REGION_STEPS = 65535
+LEVELS = 127
+Records = np.ndarray[Any, np.dtype[Any]]
+
+
+def description_of(addresses: Ints) -> Ints:
+    return addresses >> POSITION_BITS
+
+
+def addresses_of(description: int) -> range:
+    return range(description << POSITION_BITS, (description + 1) << POSITION_BITS)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one encoder's descriptors are stored."""
+
+    encoder: int
+    dimensions: int
+
+    @cached_property
+    def record(self) -> np.dtype[Any]:
+        return np.dtype(
+            [
+                ("time", "<f8"),
+                ("region", "<u2", (4,)),
+                ("bias", "<f2"),
+                ("track", "u1"),
+                ("turns", "u1"),
+                ("code", "i1", (self.dimensions,)),
+            ]
+        )
+
+    @cached_property
+    def per_row(self) -> int:
+        return max(1, BYTES_A_ROW // self.record.itemsize)
+
+    def encode(self, descriptors: Descriptors) -> Records:
+        records = np.empty(len(descriptors), self.record)
+        records["time"] = descriptors.times
+        records["region"] = np.rint(descriptors.regions.clip(0, 1) * REGION_STEPS)
+        records["bias"] = descriptors.bias
+        records["track"] = descriptors.tracks
+        records["turns"] = descriptors.turns
+        # Vectors have unit length, so each can use the whole range and its scale needn't be kept.
+        peaks = np.abs(descriptors.vectors).max(axis=1, keepdims=True).clip(1e-12)
+        records["code"] = np.rint(descriptors.vectors * (LEVELS / peaks))
+        return records
+
+    def vectors(self, records: Records) -> Floats:
+        vectors = records["code"].astype(np.float32)
+        vectors /= np.sqrt(np.einsum("nd,nd->n", vectors, vectors)).clip(1)[:, None]
+        return vectors
+
+    def decode(self, records: Records) -> Descriptors:
+        return Descriptors(
+            records["time"].copy(),
+            records["track"].copy(),
+            records["region"].astype(np.float32) / REGION_STEPS,
+            records["turns"].copy(),
+            self.vectors(records),
+            records["bias"].astype(np.float32),
+        )
+
+    def unpack(self, rows: Iterable[bytes]) -> Records:
+        return np.frombuffer(b"".join(rows), self.record)
+
+
+def layout_of(connection: sqlite3.Connection, encoder: int | None = None) -> Layout:
+    """By default, of the encoder in use. It has 0 dimensions until it has described something."""
+    sql = "SELECT encoder, ifnull(dimensions, 0) FROM encoders WHERE ifnull(encoder = ?, in_use)"
+    return Layout(*connection.execute(sql, (encoder,)).fetchone())
+
+
+def insert(connection: sqlite3.Connection, key: int, encoder: int, given: Descriptors) -> None:
+    dimensions = given.vectors.shape[1]
+    sql = "UPDATE encoders SET dimensions = nullif(?, 0) WHERE encoder = ? AND dimensions IS NULL"
+    connection.execute(sql, (dimensions, encoder))
+    layout = layout_of(connection, encoder)
+    if len(given) and dimensions != layout.dimensions:
+        raise LibraryError(
+            f"the library holds descriptors of {layout.dimensions} dimensions, not {dimensions}"
+        )
+    if len(given) > len(addresses_of(0)):
+        raise LibraryError(f"a reference may have {len(addresses_of(0)):,} descriptors at most")
+    if not (np.isfinite(given.vectors).all() and np.isfinite(given.times).all()):
+        raise LibraryError("the encoder gave descriptors that are not finite numbers")
+    sql = "INSERT INTO descriptions (key, encoder, size) VALUES (?, ?, ?)"
+    description = connection.execute(sql, (key, encoder, len(given))).lastrowid
+    assert description
+    connection.executemany(
+        "INSERT INTO descriptors VALUES (?, ?, ?, ?, ?, ?)", _rows(layout, description, given)
+    )
+
+
+def _rows(layout: Layout, description: int, given: Descriptors) -> Iterator[tuple[object, ...]]:
+    first, block = addresses_of(description).start, layout.per_row * 256
+    for offset in range(0, len(given), block):
+        records = layout.encode(given[offset : offset + block])
+        times = records["time"].tolist()
+        for start in range(0, len(records), layout.per_row):
+            row = slice(start, start + layout.per_row)
+            data, address = records[row].tobytes(), first + offset + start
+            yield address, description, min(times[row]), max(times[row]), zlib.crc32(data), data
+
+
+def load(connection: sqlite3.Connection, layout: Layout, key: int, span: Span) -> Descriptors:
+    rows = connection.execute(
+        "SELECT records FROM descriptors WHERE address IN ("
+        " SELECT address FROM descriptions JOIN descriptors USING (description)"
+        " WHERE key = ? AND encoder = ? AND latest >= ? AND earliest <= ?) ORDER BY address",
+        (key, layout.encoder, float(span.start), float(span.end)),
+    )
+    records = layout.unpack(data for (data,) in rows)
+    return layout.decode(records[(records["time"] >= span.start) & (records["time"] <= span.end)])
+
+
+def stream(
+    connection: sqlite3.Connection, layout: Layout, descriptions: Iterable[int]
+) -> Iterator[tuple[Ints, Floats]]:
+    """Addresses and vectors in order of address, some 8 MB at a time."""
+    cursor = connection.execute(
+        "SELECT address, records FROM descriptors WHERE address IN (SELECT address FROM descriptors"
+        " WHERE description IN (SELECT value FROM json_each(?))) ORDER BY address",
+        (json.dumps(list(descriptions)),),
+    )
+    while rows := cursor.fetchmany(512):
+        firsts, data = zip(*rows, strict=True)
+        records = layout.unpack(data)
+        sizes = np.fromiter(map(len, data), np.int64) // layout.record.itemsize
+        shifts = np.array(firsts) - (sizes.cumsum() - sizes)
+        yield shifts.repeat(sizes) + np.arange(len(records)), layout.vectors(records)
+
+
+def fetch(connection: sqlite3.Connection, layout: Layout, addresses: Ints) -> Records:
+    """The records at these addresses."""
+    within = addresses % len(addresses_of(0)) % layout.per_row
+    size = layout.record.itemsize
+    # One number for each record: SQLite cuts the record out, so whole pages aren't passed up.
+    rows = connection.execute(
+        "SELECT substr(records, (value & 255) * ?1 + 1, ?1)"
+        " FROM json_each(?2) CROSS JOIN descriptors ON address = value >> 8",
+        (size, json.dumps(((addresses - within) << 8 | within).tolist())),
+    )
+    records = layout.unpack(data for (data,) in rows)
+    if len(records) != len(addresses):
+        raise LibraryError("the index names descriptors that are missing: run `seenit doctor`")
+    return records

@@ -1,0 +1,65 @@
+"""What a library's folder holds, and making a new one."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seenit.store import files
+from seenit.store.database import CATALOGUE, connect, explained
+from seenit.store.schema import APPLICATION_ID, FORMAT, SCHEMA
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+ENCODERS, INDEX = "encoders", "index"
+
+
+def lock(folder: Path, name: str = "library") -> "BaseFileLock":
+    """Held by whoever makes or deletes files. The system frees it when its holder dies."""
+    from filelock import FileLock
+
+    return FileLock(folder / f"{name}.lock", mode=files.PRIVATE_FILE)
+
+
+def encoder_path(folder: Path, sha256: str) -> Path:
+    return folder / ENCODERS / f"{sha256}.onnx"
+
+
+def keep_encoder(folder: Path, encoder: Path) -> str:
+    """Copy an encoder into the library, and return its hash."""
+    sha256 = files.sha256_of(encoder)
+    files.copy(encoder, encoder_path(folder, sha256))
+    return sha256
+
+
+def draft_catalogue(folder: Path) -> Path:
+    """An empty file that becomes the catalogue by being renamed, once it is complete."""
+    draft = folder / f"{CATALOGUE}{files.UNFINISHED}"
+    for leftover in folder.glob(f"{draft.name}*"):
+        leftover.unlink()
+    draft.touch(files.PRIVATE_FILE)
+    return draft
+
+
+def initialise(folder: Path, encoder: Path) -> None:
+    folder.mkdir(files.PRIVATE_FOLDER, parents=True, exist_ok=True)
+    with lock(folder), explained(folder):
+        if os.path.lexists(folder / CATALOGUE):
+            return
+        sha256, draft = keep_encoder(folder, encoder), draft_catalogue(folder)
+        with closing(connect(draft)) as connection:
+            connection.executescript(
+                f"""
+                PRAGMA page_size = 4096;
+                PRAGMA auto_vacuum = FULL;
+                BEGIN;
+                PRAGMA application_id = {APPLICATION_ID};
+                PRAGMA user_version = {FORMAT};
+                {SCHEMA}
+                INSERT INTO encoders (sha256, in_use) VALUES ('{sha256}', 1);
+                COMMIT;
+                PRAGMA journal_mode = WAL;
+                """
+            )
+        files.publish(draft, folder / CATALOGUE)
