@@ -1,0 +1,1 @@
+"""Benchmarks built from any folder, the methods that run on them, and their metrics."""

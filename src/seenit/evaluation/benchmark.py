@@ -1,0 +1,161 @@
+"""A benchmark on disk: references, queries and the truth, as three CSV tables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, fields, replace
+from pathlib import Path
+
+from seenit.errors import SeenitError
+from seenit.tables import read_table, write_table
+from seenit.types import Span
+
+SOUGHT = {
+    "clip": "video",
+    "still": "video",
+    "image": "image",
+    "image_in_video": "image",
+    "sound": "sound",
+}
+"""Each kind of query, and the kind of reference that it copies."""
+
+ROLES = ("copy", "unrelated", "lookalike")
+
+
+@dataclass(frozen=True)
+class Registered:
+    """A reference."""
+
+    id: str
+    path: Path
+    kind: str
+
+
+@dataclass(frozen=True)
+class Query:
+    id: str
+    path: Path
+    kind: str
+    role: str
+    tier: str
+    edits: tuple[str, ...]
+    likeness: str = ""
+    """What a lookalike shares with a reference: `camera`, `scene` or `leader`."""
+    source: str = ""
+    """The file that it was made from."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A stretch of a query that is a stretch of a reference, in truth or by a method's account."""
+
+    query: str
+    reference: str
+    query_start: float = 0.0
+    query_end: float = 0.0
+    ref_start: float = 0.0
+    ref_end: float = 0.0
+    speed: float = 1.0
+    mirrored: bool | None = None
+    score: float = 1.0
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.query, self.reference
+
+    @property
+    def query_span(self) -> Span:
+        return Span(self.query_start, self.query_end)
+
+    @property
+    def ref_span(self) -> Span:
+        return Span(self.ref_start, self.ref_end)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    folder: Path
+    references: tuple[Registered, ...]
+    queries: tuple[Query, ...]
+    truth: tuple[Pair, ...]
+
+    def only(self, kinds: Iterable[str]) -> "Benchmark":
+        """The same references, and the queries of these kinds."""
+        wanted = set(kinds)
+        queries = tuple(query for query in self.queries if query.kind in wanted)
+        ids = {query.id for query in queries}
+        truth = tuple(pair for pair in self.truth if pair.query in ids)
+        return replace(self, queries=queries, truth=truth)
+
+    def save(self) -> None:
+        tables = {
+            "references": (Registered, self.references),
+            "queries": (Query, self.queries),
+            "truth": (Pair, self.truth),
+        }
+        for name, (kind, records) in tables.items():
+            header = [field.name for field in fields(kind) if field.name != "score"]
+            rows = ([self._cell(cell) for cell in astuple(row)[: len(header)]] for row in records)
+            save_table(self.folder / f"{name}.csv", header, rows)
+
+    def _cell(self, value: object) -> object:
+        if isinstance(value, Path):
+            inside = value.is_relative_to(self.folder)
+            return (value.relative_to(self.folder) if inside else value).as_posix()
+        if isinstance(value, tuple):
+            return " ".join(value)
+        if isinstance(value, bool):
+            return int(value)
+        return round(value, 3) if isinstance(value, float) else value
+
+    @staticmethod
+    def is_at(folder: Path) -> bool:
+        return all((folder / f"{name}.csv").exists() for name in ("references", "queries", "truth"))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Benchmark":
+        folder = folder.absolute()
+        references = tuple(
+            Registered(row["id"], folder / row["path"], row["kind"])
+            for row in read_table(folder / "references.csv", "id", "path", "kind")
+        )
+        queries = tuple(
+            _query(row, folder)
+            for row in read_table(folder / "queries.csv", "id", "path", "kind", "role")
+        )
+        path = folder / "truth.csv"
+        truth = tuple(pair_of(row, path) for row in read_table(path, "query", "reference"))
+        query_ids, reference_ids = {q.id for q in queries}, {r.id for r in references}
+        if len(query_ids) < len(queries) or len(reference_ids) < len(references):
+            raise SeenitError(f"{folder}: two queries or two references have the same id")
+        for pair in truth:
+            if pair.query not in query_ids or pair.reference not in reference_ids:
+                raise SeenitError(f"{path}: {pair.query} or {pair.reference} is not listed")
+        return cls(folder, references, queries, truth)
+
+
+def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        write_table(file, header, rows)
+
+
+def pair_of(row: dict[str, str], path: Path) -> Pair:
+    """From a row with the names of `Pair`'s fields. Empty cells keep their defaults."""
+    names = "query_start", "query_end", "ref_start", "ref_end", "speed", "score"
+    try:
+        numbers = {name: float(row[name]) for name in names if row.get(name)}
+    except ValueError as error:
+        raise SeenitError(f"{path}, in a row of {row['query']}: {error}") from error
+    mirrored = {"0": False, "1": True}.get(row.get("mirrored", ""))
+    return Pair(row["query"], row["reference"], mirrored=mirrored, **numbers)
+
+
+def _query(row: dict[str, str], folder: Path) -> Query:
+    if row["kind"] not in SOUGHT or row["role"] not in ROLES:
+        raise SeenitError(
+            f"{folder / 'queries.csv'}: {row['id']} needs a kind from {', '.join(SOUGHT)} "
+            f"and a role from {', '.join(ROLES)}"
+        )
+    tier, edits, likeness, source = (
+        row.get(name, "") for name in ("tier", "edits", "likeness", "source")
+    )
+    path, names = folder / row["path"], tuple(edits.split())
+    return Query(row["id"], path, row["kind"], row["role"], tier, names, likeness, source)
