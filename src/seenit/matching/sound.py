@@ -1,0 +1,79 @@
+"""Find the stretches of a query's sound that are in the library."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from sqlite3 import Connection
+
+import numpy as np
+
+from seenit.matching.finding import Finding
+from seenit.matching.sound_lines import Trace, fitted, follow, settle
+from seenit.matching.sound_stretches import LEAST_EVIDENCE, finding_of, stretches
+from seenit.matching.sound_votes import WINDOW, Guess, vote
+from seenit.soundprint import Soundprint
+from seenit.store import sound as store
+
+BATCH = 16 * WINDOW
+"""Seconds of the query that are looked up at once."""
+FAILURES = 4
+"""Wrong guesses after which a window is given up, so that what matches nothing costs little."""
+REPEATS = 4
+"""How many places in one reference are tried for a window."""
+
+
+def find_sound(connection: Connection, query: Soundprint) -> list[Finding]:
+    """One finding for each stretch, best first. Those of one reference never overlap in the query."""
+    traces: dict[int, list[Trace]] = defaultdict(list)
+    with store.snapshot(connection):
+        for peaks in query.by_track().values():
+            for guesses in _guesses(connection, peaks):
+                _try(connection, peaks, guesses, traces)
+    findings = (finding_of(key, run) for key, found in traces.items() for run in stretches(found))
+    return sorted((finding for finding in findings if finding), key=lambda found: -found.score)
+
+
+def _guesses(connection: Connection, peaks: Soundprint) -> Iterator[list[Guess]]:
+    """Each window's guesses, best first."""
+    for start in peaks.starts(BATCH):
+        shelves = store.lookup(connection, peaks, start, start + BATCH)
+        guesses = [guess for hits in shelves for guess in vote(hits)]
+        guesses.sort(key=lambda guess: (guess.window, -guess.votes))
+        yield from (list(same) for _, same in groupby(guesses, lambda guess: guess.window))
+
+
+def _try(
+    connection: Connection, peaks: Soundprint, guesses: list[Guess], traces: dict[int, list[Trace]]
+) -> None:
+    """Add to `traces` the guesses that explain their window better than those already there."""
+    tried: dict[tuple[int, int], list[float]] = defaultdict(list)
+    failures = 0
+    for guess in guesses:
+        hits, middle = guess.hits, (guess.window + 0.5) * WINDOW
+        key, track, origin = store.locate(connection, hits.shelf, hits.places[0])
+        speed, shift = float(np.median(hits.speeds)), float(hits.shifts.mean())
+        rough = fitted(hits.times, hits.places - origin, speed, shift, trust=2.0)
+        place, places = rough.ref_time(middle), tried[key, track]
+        if len(places) >= REPEATS or any(abs(place - other) < 0.15 for other in places):
+            continue
+        places.append(place)
+        reference = partial(store.load_stretch, connection, key, track)
+        run = settle(peaks, reference, rough, middle - WINDOW / 2 - 1, middle + WINDOW / 2 + 1)
+        if run.total < LEAST_EVIDENCE:
+            failures += 1
+            if failures == FAILURES:
+                return
+        elif _is_news(run, traces[key]):
+            traces[key].append(follow(peaks, reference, run))
+
+
+def _is_news(run: Trace, known: list[Trace]) -> bool:
+    """Whether some part of a run has clearly more evidence than any known trace has there."""
+    edges = np.arange(run.times[0] - 0.1, run.times[-1] + 1.1)
+    best = np.zeros(len(edges) - 1)
+    for trace in known:
+        if trace.times[0] < edges[-1] and trace.times[-1] > edges[0]:
+            best = np.maximum(best, trace.evidence_within(edges))
+    lead = np.append(0, np.cumsum(run.evidence_within(edges) - best))
+    return bool((lead - np.minimum.accumulate(lead)).max() > LEAST_EVIDENCE / 2)
