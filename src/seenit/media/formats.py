@@ -1,9 +1,12 @@
 """The formats that seenit reads, and how to tell them by their first bytes or their names."""
 
+import os
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 HEAD_BYTES = 4096
+PICTURES_IN_A_PHOTO = 5
 
 IMAGE_SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
@@ -33,7 +36,7 @@ PLAYLIST_SIGNATURE = rb"(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat |\[playlist\]|v=0\s)
 CONTAINER_SIGNATURE = (
     rb"....(ftyp|moov|mdat|moof|styp)|\x1a\x45\xdf\xa3|RIFF....(AVI |WAVE)|OggS|FLV\x01|fLaC"
     rb"|ID3[\x02-\x04]|\x30\x26\xb2\x75|\0\0\x01[\xba\xb3]|FORM....AIF|\.RMF|\x06\x0e\x2b\x34"
-    rb"|(G.{187}){3}G.*\0"
+    rb"|(G.{187}){3}G.*\0|YUV4MPEG2 |#!AMR"
 )
 """Only to tell a damaged video from a file that never was one. FFmpeg picks the demuxer."""
 
@@ -75,3 +78,11 @@ def is_text(head: bytes) -> bool:
 def has_media_name(path: Path) -> bool:
     # macOS keeps the attributes of clip.mp4 in ._clip.mp4 on disks that have no place for them.
     return path.suffix[1:].lower() in MEDIA_SUFFIXES and not path.name.startswith("._")
+
+
+def is_motion_jpeg(file: BinaryIO, pixels: int) -> bool:
+    """Many JPEGs end to end, as cameras stream them. A photo holds only a few."""
+    if file.seek(0, os.SEEK_END) < pixels // 2:
+        return False
+    file.seek(0)
+    return file.read(min(4 * pixels, 1 << 23)).count(b"\xff\xd9\xff\xd8\xff") > PICTURES_IN_A_PHOTO
