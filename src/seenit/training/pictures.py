@@ -12,6 +12,8 @@ from seenit.edits.kit import resized
 from seenit.errors import UnreadableError
 from seenit.media.opening import open_media
 
+ROOM_TO_CROP = 1.8
+"""Pictures are read at this many times the size of a network's input."""
 SECONDS_BETWEEN_FRAMES = 1.0
 FRAMES_A_VIDEO = 60
 FLAT_DEVIATION = 8

@@ -1,0 +1,48 @@
+"""A published backbone as an encoder, untrained."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from seenit.errors import SeenitError
+from seenit.training.backbones import load_backbone
+from seenit.training.export import (
+    BACKGROUND_SIZE,
+    NEAREST,
+    check_fits,
+    describe_background,
+    export_encoder,
+)
+from seenit.training.pictures import ROOM_TO_CROP, load_pictures
+from seenit.training.recipes import QUIET, Watch
+
+
+class UnitLength(nn.Module):
+    def forward(self, vectors: Tensor) -> Tensor:
+        return functional.normalize(vectors)
+
+
+def import_backbone(
+    name: str,
+    out: Path,
+    size: int | None = None,
+    background: Sequence[Path] = (),
+    watch: Watch = QUIET,
+) -> None:
+    """`background` holds pictures unrelated to any reference, which give each vector its bias."""
+    backbone = load_backbone(name, size)
+    check_fits(backbone)
+    network, vectors = nn.Sequential(backbone, UnitLength()), torch.empty(0, backbone.width)
+    if background:
+        files = background[:: max(1, len(background) // BACKGROUND_SIZE)]
+        side = round(backbone.size * ROOM_TO_CROP)
+        pictures = load_pictures(watch.each("reading", files), side, watch)
+        if len(pictures.pixels) < NEAREST:
+            raise SeenitError(f"the background needs at least {NEAREST} different pictures")
+        vectors = describe_background(network, pictures, backbone.size)
+    watch.advance("exporting", 0)
+    source = Path(name).resolve().name if Path(name).is_dir() else name
+    export_encoder(network, vectors, backbone.size, out, method="import", backbone=source)
