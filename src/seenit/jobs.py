@@ -63,11 +63,26 @@ def check(path: Path, threads: int, folder: Path, device: str, policy: Policy) -
         return check_media(path, media, store, load_encoder(store.encoder, device), threads, policy)
 
 
-def similarity(path: Path, threads: int, folder: Path, device: str, key: int) -> Similarity:
+def similarities(
+    path: Path, threads: int, folder: Path, device: str, keys: list[int]
+) -> list[Similarity]:
     from seenit.matching.matrix import similarity_matrix
     from seenit.matching.reading import read_query
     from seenit.media.opening import open_media
 
     with open_media(path) as media, closing(Store.open(folder)) as store, store.snapshot():
-        query = read_query(media, load_encoder(store.encoder, device), threads)
-        return similarity_matrix(query.fingerprint.descriptors, store.descriptors(key))
+        query = read_query(media, load_encoder(store.encoder, device), threads).fingerprint
+        return [similarity_matrix(query.descriptors, store.descriptors(key)) for key in keys]
+
+
+def snapshots(path: Path, times: list[float], side: int) -> dict[float, bytes]:
+    """A JPEG of what is on screen at each of these times that has a picture."""
+    from seenit.media.opening import open_media
+    from seenit.picture.pixels import to_jpeg
+
+    with open_media(path) as media:
+        return {
+            time: to_jpeg(frame.pixels, 80)
+            for time in sorted(times)
+            for frame in media.frames(time, time, side)
+        }

@@ -117,7 +117,7 @@ class Library:
         self.create()
         work = batch.run(self.executor, self.cores, jobs.read, self.path, self.device, previews)
         for count, (path, reading) in enumerate(work, 1):
-            shown = name or str(path.absolute())
+            shown = name or str(path.resolve())
             if isinstance(reading, UnreadableError):
                 yield Added(shown, None, "unreadable", str(reading))
             else:
@@ -170,11 +170,30 @@ class Library:
 
     def similarity(self, path: PathLike, id: str) -> Similarity:
         """The matrix of a file against one reference, pooled to at most 400 moments a side."""
-        call = Path(path).absolute(), self.cores, self.path, self.device, self.store.key(id)
-        return self.executor.submit(jobs.similarity, *call).result()
+        return self.similarities(path, [id])[0]
+
+    def similarities(self, path: PathLike, ids: Sequence[str]) -> list[Similarity]:
+        """`similarity` against several references, from one reading of the file."""
+        keys = [self.store.key(id) for id in ids]
+        call = Path(path).absolute(), self.cores, self.path, self.device, keys
+        return self.executor.submit(jobs.similarities, *call).result()
+
+    def snapshots(self, path: PathLike, times: Sequence[float], side: int) -> dict[float, bytes]:
+        """JPEGs of any file at these times, decoded in a worker."""
+        return self.executor.submit(
+            jobs.snapshots, Path(path).absolute(), list(times), side
+        ).result()
 
     def previews(self, id: str, span: Span | None = None) -> list[Preview]:
         return self.store.previews(self.store.key(id), span)
+
+    def preview(self, id: str, time: float) -> Preview | None:
+        """The preview nearest to a moment of a reference, if it keeps any."""
+        times = self.store.preview_times(self.store.key(id))
+        if not len(times):
+            return None
+        nearest = times[abs(times - time).argmin()]
+        return self.previews(id, Span(nearest - 1e-4, nearest + 1e-4))[0]
 
     def remove(self, *ids: str) -> list[Reference]:
         """Forget references and all that was kept of them. One unknown id removes nothing."""

@@ -3,9 +3,11 @@
 import dataclasses
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from seenit.errors import SeenitError
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
@@ -65,3 +67,14 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
     ) as bar:
         task = bar.add_task(title, total=1)
         yield lambda done: bar.update(task, completed=done)
+
+
+def summarise(counts: Mapping[str, int], skipped: int) -> None:
+    """End a batch with a count of each outcome. A batch with no media in it is a mistake."""
+    if not any(counts.values()):
+        raise SeenitError(f"found no video, image or sound ({skipped} other files skipped)")
+    parts = [f"{count} {outcome}" for outcome, count in counts.items() if count]
+    if skipped:
+        parts.append(f"{skipped} skipped as not media")
+    if skipped or sum(counts.values()) > 1:
+        say(", ".join(parts))

@@ -1,0 +1,35 @@
+"""Show the references in a library."""
+
+from argparse import ArgumentParser, Namespace
+
+from seenit.cli import options
+from seenit.cli.output import CLEAN, emit, show_table
+from seenit.reports.words import clock
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("search", nargs="?", default="", help="text in a path, label or id")
+    parser.add_argument("--collection", help="only this collection")
+    options.add_library(parser)
+
+
+def run(args: Namespace) -> int:
+    with options.library(args) as library:
+        references = library.store.references(args.search, args.collection)
+        if args.json:
+            for reference in references:
+                emit(reference)
+        else:
+            rows = (
+                (
+                    r.id,
+                    r.kind,
+                    clock(r.duration) if r.duration else "",
+                    r.collection,
+                    r.label or "",
+                    r.reference,
+                )
+                for r in references
+            )
+            show_table(["id", "kind", "length", "collection", "label", "reference"], rows)
+    return CLEAN

@@ -1,0 +1,77 @@
+"""What moves tells the same footage from another take in the same room."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from seenit.arrays import Floats, Pixels
+from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.footage import RefFootage
+
+NOISE = 0.09
+"""Mean squared change in detail that compression alone can cause."""
+FULL_MOTION = 0.04
+"""The share of a picture that must move for a step to count in full; a clock's digits don't."""
+STEADY = 0.55
+STEADY_SECONDS = 45
+
+
+@dataclass(frozen=True)
+class Step:
+    weight: float
+    """How much of the reference moved, from 0 to 1."""
+    agreement: float
+    """The correlation of both sides' change, where the reference moved."""
+
+
+def compare_change(ref_change: Floats, query_change: Floats) -> Step:
+    moving = cv2.blur(ref_change * ref_change, (5, 5)) > NOISE
+    weight = min(1.0, np.count_nonzero(moving) / moving.size / FULL_MOTION)
+    return Step(weight, cosine(ref_change[moving], query_change[moving]))
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The previews of a camera that stays put, and the background that they all show."""
+
+    numbers: list[int]
+    background: Floats
+    residuals: Floats
+    """[previews, height, width]: what sets each preview apart from the background."""
+
+    def residual(self, query_detail: Floats) -> Floats:
+        strength = np.vdot(query_detail, self.background) / np.vdot(
+            self.background, self.background
+        )
+        return query_detail - float(strength) * self.background
+
+    def closest(self, query_details: list[Floats]) -> tuple[int, int]:
+        """Which of the query's frames and which preview show the same moment."""
+        queries = np.array([self.residual(each).ravel() for each in query_details])
+        refs = self.residuals.reshape(len(self.numbers), -1)
+        fits = (
+            queries
+            @ refs.T
+            / np.outer(*(np.linalg.norm(x, axis=1) + 1e-3 for x in (queries, refs)))
+        )
+        frame, preview = np.unravel_index(fits.argmax(), fits.shape)
+        return int(frame), int(preview)
+
+
+def steady_scene(canvas: Canvas, ref: RefFootage, number: int, picture: Pixels) -> Scene | None:
+    """The scene of a preview, if moments seconds apart look so alike that descriptors mix them."""
+    own = canvas.ref(picture)
+
+    def alike(numbers: list[int]) -> dict[int, Floats]:
+        details = {other: canvas.ref(ref[other]) for other in numbers}
+        return {other: each for other, each in details.items() if cosine(own, each) > STEADY}
+
+    near = ref.around(number, 2.1)
+    if len(alike([near[0], near[-1]] if len(near) > 2 else []).keys() - {number}) == 0:
+        return None
+    details = alike(ref.around(number, STEADY_SECONDS))
+    stack = np.array(list(details.values()))
+    background = stack.mean(0)
+    scene = Scene(list(details), background, stack)
+    return Scene(scene.numbers, background, np.array([scene.residual(each) for each in stack]))

@@ -1,0 +1,123 @@
+"""Search for a query's pictures, and spend verification on the hits that deserve it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from seenit.fingerprint import Descriptors
+from seenit.matching.align import Points
+from seenit.matching.finding import Finding
+from seenit.matching.footage import RefFootage
+from seenit.matching.reading import Query
+from seenit.matching.verify import Candidate, Viewer
+from seenit.settings import Policy
+from seenit.store.store import Store
+from seenit.workers import report
+
+NEIGHBOURS = 32
+ROWS_A_SEARCH = 2048
+WEAKEST_HIT = 0.02
+WEAKEST_SEED = 0.08
+STRONG_SEED = 0.3
+"""Unrelated pictures rarely reach this, so such hits are verified however many have failed."""
+SEED_SPACING = 0.7
+
+
+@dataclass(frozen=True)
+class Pair:
+    key: int
+    query_track: int
+    ref_track: int
+    points: Points
+
+    @property
+    def promise(self) -> float:
+        """A hit that others back up at other moments is likelier than a lone one."""
+        best = np.sort(self.points.best_by_time().strengths)[::-1]
+        return float(best[0] + 0.25 * best[1:4].sum() / 3)
+
+
+def search(store: Store, descriptors: Descriptors) -> list[Pair]:
+    """The hits, grouped by reference and track, the most promising first."""
+    parts = []
+    for start in range(0, len(descriptors), ROWS_A_SEARCH):
+        report(1)
+        hits = store.search(descriptors.vectors[start : start + ROWS_A_SEARCH], NEIGHBOURS)
+        rows = hits.rows + start
+        strengths = hits.similarities - descriptors.bias[rows]
+        columns = hits.keys, descriptors.tracks[rows], hits.tracks, rows, hits.times, strengths
+        parts.append([column[strengths > WEAKEST_HIT] for column in columns])
+    if not parts:
+        return []
+    *groups, rows, ref_times, strengths = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort((rows, *groups))
+    names = np.column_stack(groups)[order]
+    points = Points(rows, descriptors.times[rows], ref_times, strengths)
+    starts = np.flatnonzero(np.diff(names, axis=0, prepend=-1).any(1))
+    pairs = [
+        Pair(*map(int, names[start]), points[group])  # type: ignore[call-arg]
+        for start, group in zip(starts, np.split(order, starts[1:]), strict=False)
+        if strengths[group].max() > WEAKEST_SEED
+    ]
+    return sorted(pairs, key=lambda pair: -pair.promise)
+
+
+class Patience:
+    """How many more fruitless verifications a query is worth. It keeps a clean upload cheap."""
+
+    def __init__(self, duration: float) -> None:
+        self._weak = 4 + duration / 60
+        self._strong = 40 + duration / 5
+
+    def allows(self, strength: float) -> bool:
+        return self._weak >= 1 or (strength > STRONG_SEED and self._strong >= 1)
+
+    def spend(self, strength: float) -> None:
+        self._strong -= 1
+        self._weak -= strength <= STRONG_SEED
+
+
+def _findings(candidate: Candidate, patience: Patience) -> Iterator[Finding]:
+    """Verify the strongest hit, set aside all that it explains, and go on with the rest."""
+    points, footage = candidate.points, candidate.viewer.footage
+    open_ = points.strengths > WEAKEST_SEED
+    failures, most = 0, 3 + footage.duration / 30
+    while open_.any() and failures < most:
+        seed = int(np.where(open_, points.strengths, -1).argmax())
+        strength, time = float(points.strengths[seed]), points.query_times[seed]
+        if not patience.allows(strength) or (failures >= 2 and strength <= STRONG_SEED):
+            return
+        yield (finding := candidate.verify(seed))
+        if finding.score >= Policy.review:
+            start, end = finding.segment.query_start, finding.segment.query_end
+            open_ &= (points.query_times < min(start, time) - 0.3) | (
+                points.query_times > max(end, time) + 0.3
+            )
+            continue
+        failures += 1
+        patience.spend(strength)
+        if footage.is_still:
+            open_ &= points.rows != points.rows[seed]
+        else:
+            open_ &= np.abs(points.query_times - time) > SEED_SPACING
+
+
+def find_pictures(store: Store, query: Query) -> list[Finding]:
+    patience, viewer = Patience(query.fingerprint.duration), cache(partial(Viewer, query))
+    findings: list[Finding] = []
+    for pair in search(store, query.fingerprint.descriptors):
+        points = pair.points
+        if not patience.allows(points.strengths.max()):
+            continue
+        reference = store.by_key(pair.key)
+        if reference is None or "picture" not in store.collection(reference.collection).evidence:
+            continue
+        for span in reference.ignored:
+            points = points[(points.ref_times < span.start) | (points.ref_times > span.end)]
+        footage = RefFootage(store, pair.key, reference, pair.ref_track)
+        findings += _findings(
+            Candidate(pair.key, viewer(pair.query_track), footage, points), patience
+        )
+    return findings

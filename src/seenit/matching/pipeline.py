@@ -1,0 +1,59 @@
+"""Check one file against a library: read, search, verify, decide."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from seenit.matching.decide import decide, overall
+from seenit.matching.finding import Finding
+from seenit.matching.pictures import find_pictures
+from seenit.matching.reading import Query, read_query
+from seenit.matching.shared import discount_shared
+from seenit.media.base import Media
+from seenit.media.walking import sha256
+from seenit.models.encoder import Encoder
+from seenit.settings import Policy
+from seenit.store.store import Store
+from seenit.types import Match, Reference, Result
+
+
+def _with_identical(
+    findings: list[Finding], references: dict[int, Reference], path: Path, duration: float
+) -> list[Finding]:
+    """The very same bytes settle any doubt about a lookalike."""
+    # Hashing a long file takes a while, so only where the answer could be yes.
+    alike = {key: each for key, each in references.items() if abs(each.duration - duration) < 0.01}
+    digest = sha256(path) if alike else None
+    return [
+        replace(finding, score=1.0, notes=("the files are identical",))
+        if finding.score >= Policy.review and references[finding.key].sha256 == digest
+        else finding
+        for finding in findings
+    ]
+
+
+def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list[Match]:
+    findings, duration = find_pictures(store, query), query.fingerprint.duration
+    keys = {finding.key for finding in findings}
+    references = {key: reference for key in keys if (reference := store.by_key(key))}
+    findings = discount_shared(findings, store, references, duration)
+    findings = _with_identical(findings, references, path, duration)
+    matches = (
+        decide(
+            [f for f in findings if f.key == key],
+            reference,
+            policy.within(store.collection(reference.collection)),
+        )
+        for key, reference in references.items()
+    )
+    return sorted(filter(None, matches), key=lambda match: (-match.score, match.id))
+
+
+def check_media(
+    path: Path, media: Media, store: Store, encoder: Encoder, threads: int, policy: Policy
+) -> Result:
+    query = read_query(media, encoder, threads)
+    matches = tuple(find_matches(path, query, store, policy))
+    error = "; ".join(query.fingerprint.problems) or None
+    verdict = overall(matches, read_in_full=not error)
+    duration = round(query.fingerprint.duration, 3)
+    return Result(str(path), "partial" if error else "ok", error, verdict, duration, matches)

@@ -1,0 +1,202 @@
+"""Follow a copy from one verified frame to both of its ends, checking its motion on the way."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from seenit.matching.align import NORMAL_SPEED, SPEEDS, Line, Points
+from seenit.matching.canvas import cosine
+from seenit.matching.motion import Step, compare_change
+from seenit.matching.probing import TRAVEL, Probe, Prober, closeness
+from seenit.picture.plainness import is_plain
+from seenit.types import Segment, Span
+
+LEAST_LIKENESS = 0.22
+LEAST_AGREEMENT = 0.3
+MISSES = 3
+"""Previews in a row that may fail, for a flash or a passing sticker, before the copy has ended."""
+SLACK = 0.1
+PROOF = 6.0
+"""Steps of agreeing motion after which the walk may leap over what the search vouches for."""
+MOST_STEPS = 60
+CUT = 0.45
+
+
+@dataclass(frozen=True)
+class Trace:
+    segment: Segment
+    likeness: float
+    """The median over the frames compared."""
+    agreement: float
+    """The mean over the steps between them, weighted by how much moved."""
+    motion: float
+    """The steps, each counted by how much moved."""
+    plain: bool
+    travels: bool
+
+
+def _step(before: Probe, after: Probe) -> Step:
+    return compare_change(after.ref - before.ref, after.query - before.query)
+
+
+class Tracer:
+    def __init__(self, prober: Prober, anchor: Probe, points: Points) -> None:
+        self._prober, self._anchor, self._points = prober, anchor, points
+        self._ref, self._query = prober.ref, prober.query
+        # Of each accepted probe, by preview: time, sharpness and likeness.
+        self._kept = {anchor.number: (anchor.time, anchor.sharpness, anchor.likeness)}
+        self._steps: list[Step] = []
+        self._refusals: list[Step] = []
+        self._travels = False
+        self._line = self._first_line()
+
+    def _first_line(self) -> Line:
+        """The speed that best explains the previews next to the anchor."""
+        anchor, start = self._anchor, float(self._ref.times[self._anchor.number])
+        neighbours = [
+            number
+            for number in self._ref.around(anchor.number, 1.3)
+            if 0 < abs(number - anchor.number) <= 2
+        ]
+        totals = []
+        for reach in 0, TRAVEL:
+            total, peak = np.zeros(len(SPEEDS)), 0.0
+            for number in neighbours:
+                times = anchor.time + (self._ref.times[number] - start) / SPEEDS
+                frames = self._query.between(times.min(), times.max())[:: 2 if reach else 1]
+                if frames:
+                    curve = self._prober.curve(number, frames, anchor.shift, reach)
+                    likeness = np.array([probe.likeness for probe in curve])
+                    total += np.interp(times, [probe.time for probe in curve], closeness(likeness))
+                    peak = max(peak, likeness.max())
+            totals.append(total + 0.06 * len(neighbours) * NORMAL_SPEED + 1e-6 * NORMAL_SPEED)
+            if peak > 0.85 * anchor.likeness:
+                break
+        best = totals[-1] if totals[-1].max() > 1.3 * totals[0].max() else totals[0]
+        return Line(anchor.time, start, float(SPEEDS[best.argmax()]))
+
+    def _probe(self, number: int, before: Probe) -> Probe | None:
+        """None where either file has ended."""
+        if not self._ref.usable(number):
+            return None
+        time = self._line.to_query(self._ref.times[number])
+        if not -SLACK <= time <= self._query.duration + SLACK / 2:
+            return None
+        known = np.ptp(self._ref.times[list(self._kept)])
+        slack = SLACK * (1 + min(2, abs(time - before.time) / (known + 0.5)))
+        probe = self._prober.best(number, time, slack, before.shift)
+        if (
+            probe
+            and not probe.blank
+            and (self._travels or probe.likeness < 0.85 * self._anchor.likeness)
+        ):
+            slid = self._prober.best(number, time, slack, before.shift, TRAVEL)
+            gain = 0 if self._travels else 0.12
+            if slid and slid.likeness > max(probe.likeness + gain, 0.7 * self._anchor.likeness):
+                self._travels = True
+                return slid
+        return probe
+
+    def _looks_alike(self, probe: Probe) -> bool:
+        return probe.likeness >= max(LEAST_LIKENESS, 0.4 * self._anchor.likeness)
+
+    def _accept(self, probe: Probe, before: Probe) -> bool:
+        if probe.blank:
+            self._kept[probe.number] = (probe.time, 0.0, np.nan)
+            return True
+        if not self._looks_alike(probe):
+            return False
+        if not before.blank and self._looks_alike(before):
+            step = _step(before, probe)
+            if step.weight > 0.5 and step.agreement < LEAST_AGREEMENT:
+                self._refusals.append(step)
+                return False
+            self._steps.append(step)
+        self._kept[probe.number] = (probe.time, probe.sharpness, probe.likeness)
+        times, weights, _ = np.array(list(self._kept.values())).T
+        self._line = self._line.fitted(times, self._ref.times[list(self._kept)], weights)
+        return True
+
+    def _leap(self, edge: Probe, direction: int, barrier: int | None) -> int:
+        """The furthest preview worth trying next."""
+        proof = sum(step.weight for step in self._steps if step.agreement > 0.5)
+        if self._travels or (proof < PROOF and len(self._kept) < MOST_STEPS):
+            return edge.number
+        run = self._points.run(self._line, edge.time)
+        vouched = self._ref.nearest(self._line.to_ref(run.end if direction > 0 else run.start))
+        reach = min(
+            (vouched - edge.number) * direction - 1, 6 * (max(self._kept) - min(self._kept))
+        )
+        if barrier is not None:
+            reach = min(reach, (barrier - edge.number) * direction // 2)
+        return edge.number + direction * max(reach, 0)
+
+    def _walk(self, direction: int) -> Probe:
+        """The last probe that belongs to the copy, going one way from the anchor."""
+        edge = before = self._anchor
+        barrier, counted = None, len(self._refusals)
+        while abs(before.number - edge.number) < MISSES:
+            far = self._leap(edge, direction, barrier) if before is edge else edge.number
+            if abs(far - edge.number) > 4:
+                landing = self._probe(far - direction, edge)
+                probe = landing and self._probe(far, landing)
+                if (
+                    landing
+                    and probe
+                    and self._looks_alike(landing)
+                    and self._accept(probe, landing)
+                ):
+                    edge = before = probe
+                else:
+                    barrier = far
+                    del self._refusals[counted:]
+                continue
+            probe = self._probe(before.number + direction, replace(before, shift=edge.shift))
+            if probe is None:
+                break
+            if self._accept(probe, before):
+                edge, counted = probe, len(self._refusals)
+            before = probe
+        # What lies past the end of a copy says nothing against it.
+        if len(self._steps) >= MISSES:
+            del self._refusals[counted:]
+        return edge
+
+    def _end(self, edge: Probe, direction: int) -> float:
+        """The cut between the last matching preview and the next, or else the file's end."""
+        line, beyond = self._line, edge.number + direction
+        first, last = (
+            max(0, line.to_query(0)),
+            min(self._query.duration, line.to_query(self._ref.duration)),
+        )
+        limit = guess = last if direction > 0 else first
+        if 0 <= beyond < len(self._ref):
+            failed = line.to_query(self._ref.times[beyond])
+            if first + SLACK < failed < last - SLACK:
+                limit, guess = failed, (edge.time + failed) / 2
+        limit = float(np.clip(limit, edge.time - 2, edge.time + 2))
+        frames = self._query.between(*sorted((edge.time, limit)))[::direction]
+        details = [self._prober.canvas.query(frame.grey, edge.shift) for frame in frames]
+        for index, (inner, outer) in enumerate(pairwise(details)):
+            if not edge.blank and cosine(inner, outer) < CUT:
+                return max(frames[index].time, frames[index + 1].time)
+        return float(guess)
+
+    def trace(self) -> Trace:
+        start = self._end(self._walk(-1), -1)
+        end = self._end(self._walk(1), 1)
+        canvas = self._prober.canvas
+        segment = self._line.segment(Span(min(start, end), end), self._ref.duration)
+        steps = self._steps + self._refusals
+        weights = np.array([step.weight for step in steps])
+        agreement = weights @ [step.agreement for step in steps] / max(weights.sum(), 1e-6)
+        shown = [number for number, (*_, likeness) in self._kept.items() if not np.isnan(likeness)]
+        return Trace(
+            replace(segment, mirrored=canvas.mirrored, region=canvas.region),
+            float(np.median([self._kept[number][2] for number in shown])),
+            float(agreement),
+            float(weights.sum()),
+            all(is_plain(self._ref[number]) for number in shown),
+            self._travels,
+        )

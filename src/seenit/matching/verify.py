@@ -1,0 +1,157 @@
+"""Turn one hit of the search into a finding, by looking at the pictures."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from seenit.arrays import Pixels
+from seenit.matching import scores
+from seenit.matching.align import Points, unbroken
+from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.finding import Finding
+from seenit.matching.footage import QueryFootage, RefFootage
+from seenit.matching.geometry import Patch, place, reference_patch
+from seenit.matching.motion import compare_change, steady_scene
+from seenit.matching.probing import SHAKE, STILL, Prober
+from seenit.matching.reading import Query
+from seenit.matching.stills import resemblance
+from seenit.matching.tracing import Tracer
+from seenit.types import Region, Segment, Span
+
+log = logging.getLogger(__name__)
+
+THOROUGH_FROM = 0.15
+"""The strength from which a hit that keypoints can't place is worth a slower search."""
+LEAST_FIT = 0.25
+VIDEO_SIDE, IMAGE_SIDE = 320, 400
+MOMENTS_TRIED = 4
+
+
+def _region(values: np.ndarray) -> Region:
+    left, top, right, bottom = (round(float(value), 3) for value in values)
+    return left, top, right, bottom
+
+
+class Viewer:
+    """One track of a query, with the keypoints of its views kept for the next candidate."""
+
+    def __init__(self, query: Query, track: int) -> None:
+        self.footage = QueryFootage(query, track)
+        self.descriptors = query.fingerprint.descriptors
+        self.patch = lru_cache(maxsize=16)(self._patch)
+
+    def _patch(self, row: int) -> Patch | None:
+        frame = self.footage.sample(float(self.descriptors.times[row]))
+        side = IMAGE_SIDE if self.footage.is_still else VIDEO_SIDE
+        return None if frame is None else Patch(frame, _region(self.descriptors.regions[row]), side)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One track of a reference, and the hits between it and one track of the query."""
+
+    key: int
+    viewer: Viewer
+    ref: RefFootage
+    points: Points
+
+    def verify(self, seed: int) -> Finding:
+        time, strength = float(self.points.query_times[seed]), float(self.points.strengths[seed])
+        if not len(self.ref):
+            return self._by_descriptors(seed)
+        number = self.ref.nearest(self.points.ref_times[seed])
+        patch = self.viewer.patch(int(self.points.rows[seed]))
+        placed = patch and place(reference_patch(self.ref[number]), patch, strength > THOROUGH_FROM)
+        log.debug(
+            "%s", {"key": self.key, "time": time, "strength": strength, "fit": placed and placed[1]}
+        )
+        if patch and placed and placed[1] > LEAST_FIT:
+            if self.ref.is_still or self.viewer.footage.is_still:
+                return self._still(placed[0], patch, number, time, strength)
+            prober = Prober(self.viewer.footage, self.ref, placed[0])
+            if (anchor := prober.anchor(number, time)) and not anchor.blank:
+                trace = Tracer(prober, anchor, self.points).trace()
+                log.debug("%s", trace)
+                return self._finding(trace.segment, scores.judge_clip(trace, strength))
+        moment = float(self.ref.times[number])
+        return self._finding(Segment(time, time, moment, moment), scores.judge_unplaced(strength))
+
+    def _finding(self, segment: Segment, judgement: scores.Judgement) -> Finding:
+        return Finding(self.key, segment, judgement[0], (judgement[1],))
+
+    def _by_descriptors(self, seed: int) -> Finding:
+        points, query = self.points, self.viewer.footage
+        line = points.vote(seed)
+        points = points[points.strengths > points.strengths[seed] / 2]
+        run = points.run(line, line.query_time)
+        if self.ref.is_still:
+            run = unbroken(points.query_times, line.query_time)
+        else:
+            points = points[points.on(line)]
+        points = points[
+            (run.start <= points.query_times) & (points.query_times <= run.end)
+        ].best_by_time()
+        if query.is_still or self.ref.is_still:
+            segment = Segment(run.start, run.end, line.ref_time, line.ref_time)
+        else:
+            line = line.fitted(points.query_times, points.ref_times, points.strengths / 20)
+            span = Span(max(0, run.start - 0.25), min(query.duration, run.end + 0.25))
+            segment = line.segment(span, self.ref.duration)
+        region = _region(self.viewer.descriptors.regions[self.points.rows[seed]])
+        judgement = scores.judge_unverified(float(points.strengths.mean()), len(points))
+        return self._finding(replace(segment, region=region), judgement)
+
+    def _still(
+        self, canvas: Canvas, patch: Patch, number: int, time: float, strength: float
+    ) -> Finding:
+        query, moment = patch.frame, None
+        if not self.ref.is_still:
+            canvas, number = self._closest_preview(canvas, query, number)
+            if scene := steady_scene(canvas, self.ref, number, self.ref[number]):
+                _, index = scene.closest([canvas.query(query)])
+                moment = compare_change(scene.residuals[index], scene.residual(canvas.query(query)))
+                likeness = canvas.likeness(self.ref[number], query)
+                if canvas.likeness(self.ref[scene.numbers[index]], query) > likeness - 0.02:
+                    number = scene.numbers[index]
+        seen = resemblance(canvas, self.ref[number], query)
+        log.debug("%s %s", seen, moment)
+        span = Span(0, 0) if self.viewer.footage.is_still else self._on_show(canvas, time, query)
+        at = float(self.ref.times[number])
+        segment = Segment(span.start, span.end, at, at, 1.0, canvas.mirrored, canvas.region)
+        in_video = not (self.ref.is_still and self.viewer.footage.is_still)
+        return self._finding(segment, scores.judge_still(seen, strength, moment, in_video))
+
+    def _closest_preview(self, canvas: Canvas, query: Pixels, number: int) -> tuple[Canvas, int]:
+        """The preview nearest to a still's moment, among the best hits and their neighbours."""
+        best = np.argsort(-self.points.strengths)[:MOMENTS_TRIED]
+        hits = [self.ref.nearest(time) for time in self.points.ref_times[best]]
+        fits = []
+        for other in {*hits, *self.ref.around(number, 1.1)}:
+            picture = self.ref[other]
+            slid = canvas.moved(canvas.follow(canvas.ref(picture), query, STILL, SHAKE * 3))
+            slid = slid.refined(picture, query)
+            fits.append((slid.likeness(picture, query), other, slid))
+        _, number, canvas = max(fits, key=lambda fit: fit[0])
+        return canvas, number
+
+    def _on_show(self, canvas: Canvas, time: float, frame: Pixels) -> Span:
+        """How long a video shows an image: while the search finds it, or its pixels stay."""
+        footage, image = self.viewer.footage, canvas.ref(self.ref[0])
+        least = 0.5 * cosine(image, canvas.query(frame))
+        strong = (
+            self.points.strengths
+            > 0.6 * self.points.strengths[self.points.query_times == time].max()
+        )
+        run = unbroken(self.points.query_times[strong], time, gap=1.3)
+        ends = []
+        for edge, direction in (run.start, -1), (run.end, 1):
+            while frames := footage.between(*sorted((edge, edge + direction)))[::direction]:
+                gone = (f.time for f in frames if cosine(image, canvas.query(f.grey)) < least)
+                if (end := next(gone, None)) is not None:
+                    edge = end
+                    break
+                edge += direction
+            ends.append(float(np.clip(edge, 0, footage.duration)))
+        return Span(*sorted(ends))

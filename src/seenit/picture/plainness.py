@@ -1,0 +1,46 @@
+"""Pictures and parts of pictures that show nothing: black, bars, borders and title cards."""
+
+import cv2
+import numpy as np
+
+from seenit.arrays import Pixels
+from seenit.picture.pixels import resampled
+from seenit.types import WHOLE, Region
+
+EDGE_LEVELS = 4
+"""Compression noise and smooth gradients stay below this, once a picture is small."""
+LEAST_EDGE_SHARE = 0.012
+BORDER_LEVELS = 10
+SMALLEST_CONTENT = 0.2
+
+
+def is_flat(grey: Pixels) -> bool:
+    """Flat pictures all look alike to a network, so they are never described."""
+    edges = np.abs(cv2.Laplacian(resampled(grey, 48, 48), cv2.CV_16S)) > EDGE_LEVELS * 2
+    return np.count_nonzero(edges) < LEAST_EDGE_SHARE * edges.size
+
+
+def is_plain(grey: Pixels) -> bool:
+    """Colour bars or a few words on a plain ground: many unrelated videos hold the very same."""
+    small = resampled(grey, 160, 96)
+    tiles = small.reshape(12, 8, 20, 8).transpose(0, 2, 1, 3).astype(np.int16)
+    across, down = (np.abs(np.diff(tiles, axis=axis)).mean((2, 3)) for axis in (3, 2))
+    detail = np.minimum(across, down)
+    return bool((detail < 0.3).mean() > 0.72 and (detail > 1.5).mean() < 0.16)
+
+
+def content(grey: Pixels) -> Region:
+    """The picture without bars or padding of one colour."""
+    edges = []
+    for axis in 0, 1:
+        low, high = (
+            cv2.reduce(grey, axis, how).ravel() for how in (cv2.REDUCE_MIN, cv2.REDUCE_MAX)
+        )
+        varied = np.flatnonzero(high - low > BORDER_LEVELS)
+        if not len(varied) or varied[-1] - varied[0] < SMALLEST_CONTENT * len(low):
+            return WHOLE
+        # Bars cross every line of the other axis, so take them off before looking along it.
+        grey = grey[:, varied[0] : varied[-1] + 1] if axis == 0 else grey
+        edges.append((float(varied[0] / len(low)), float((varied[-1] + 1) / len(low))))
+    (left, right), (top, bottom) = edges
+    return left, top, right, bottom
