@@ -1,6 +1,7 @@
 """Training pictures from a mix of images and videos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.edits.kit import resized
-from seenit.errors import UnreadableError
+from seenit.errors import NotMediaError, UnreadableError
 from seenit.media.opening import open_media
+from seenit.training.recipes import QUIET, Watch
 
 ROOM_TO_CROP = 1.8
 """Pictures are read at this many times the size of a network's input."""
@@ -34,16 +36,30 @@ def _look(picture: Pixels) -> Floats:
     return edges / max(float(np.linalg.norm(edges)), 1e-6)
 
 
-def load_pictures(paths: Iterable[Path], side: int) -> Pictures:
+def stacked(pictures: Sequence[Pixels], size: int) -> Pixels:
+    """[n, size, size, 3], whatever their shapes."""
+    return np.stack([resized(picture, size, size) for picture in pictures])
+
+
+@contextmanager
+def skipping(path: Path, watch: Watch) -> Iterator[None]:
+    """One bad file doesn't stop a run. Files that aren't media at all need no mention."""
+    try:
+        yield
+    except NotMediaError:
+        pass
+    except UnreadableError as error:
+        watch.note(f"skipped {path}: {error}")
+
+
+def load_pictures(paths: Iterable[Path], side: int, watch: Watch = QUIET) -> Pictures:
     """Every image and a spread of each video's frames, without flat ones and near repeats."""
     pictures, looks = Pictures([], []), []
     for source, path in enumerate(paths):
-        try:
-            with open_media(path) as media:
-                interval = max(SECONDS_BETWEEN_FRAMES, media.duration / FRAMES_A_VIDEO)
-                frames = [frame.pixels for frame in media.samples(side, interval)]
-        except UnreadableError:
-            continue
+        frames: list[Pixels] = []
+        with skipping(path, watch), open_media(path) as media:
+            interval = max(SECONDS_BETWEEN_FRAMES, media.duration / FRAMES_A_VIDEO)
+            frames = [frame.pixels for frame in media.samples(side, interval)]
         for pixels in frames:
             if min(pixels.shape[:2]) >= 48 and pixels.std(axis=(0, 1)).max() > FLAT_DEVIATION:
                 pictures.pixels.append(pixels)

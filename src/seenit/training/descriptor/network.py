@@ -5,6 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from seenit.errors import SeenitError
+from seenit.training.backbones import loading
+
 DIMENSIONS = 256
 GEM_POWER = 3
 
@@ -12,10 +15,13 @@ GEM_POWER = 3
 class Descriptor(nn.Module):
     def __init__(self, trunk: str, pretrained: bool = True) -> None:
         super().__init__()
-        self.trunk = timm.create_model(
-            trunk, pretrained=pretrained, features_only=True, out_indices=[-1]
-        )
+        with loading(trunk):
+            self.trunk = timm.create_model(
+                trunk, pretrained=pretrained, features_only=True, out_indices=[-1]
+            )
         channels = self.trunk.feature_info.channels()[0]  # type: ignore[operator, union-attr]
+        if channels < DIMENSIONS:
+            raise SeenitError(f"{trunk} ends in {channels} channels, and {DIMENSIONS} are needed")
         self.standardise = nn.BatchNorm1d(channels, affine=False)
         self.project = nn.Linear(channels, DIMENSIONS, bias=False)
 

@@ -1,7 +1,6 @@
 """The training loop, with checkpoints."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -13,28 +12,11 @@ from seenit.errors import SeenitError
 from seenit.training.descriptor.batches import choose, pairs
 from seenit.training.descriptor.loss import copy_loss
 from seenit.training.descriptor.network import DIMENSIONS, Descriptor
+from seenit.training.descriptor.recipe import Recipe
 from seenit.training.pictures import Pictures
+from seenit.training.runs import best_device, descend, load_checkpoint, save_checkpoint
 
 STEPS_A_CHECKPOINT = 50
-
-
-@dataclass(frozen=True)
-class Recipe:
-    trunk: str = "mobilenetv4_conv_small.e2400_r224_in1k"
-    pretrained: bool = True
-    steps: int = 3000
-    batch: int = 96
-    learning_rate: float = 8e-4
-    size: int = 160
-    seed: int = 0
-
-    def size_at(self, step: int) -> int:
-        """Small pictures teach most of it at two thirds of the cost; the end adapts to size."""
-        return self.size if step >= self.steps * 0.85 else round(self.size * 0.8)
-
-    def rate_at(self, step: int) -> float:
-        done = step / self.steps
-        return self.learning_rate * min((done + 1e-3) / 0.04, 1, (1 - done) / 0.6)
 
 
 def train(
@@ -43,7 +25,7 @@ def train(
     """Train, or carry on from `checkpoint`. Returns the moving average of the weights."""
     if len(set(pictures.sources)) < 4:
         raise SeenitError("training needs pictures from at least four files")
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     torch.manual_seed(recipe.seed)
     network = Descriptor(recipe.trunk, recipe.pretrained)
@@ -63,13 +45,10 @@ def train(
         pixels = pairs(pictures, chosen, recipe.size_at(step), dice)
         return chosen, torch.from_numpy(pixels).to(device)
 
+    parts = {"network": network, "average": average, "optimiser": optimiser}
     start = 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device)
-        network.load_state_dict(saved["network"])
-        average.load_state_dict(saved["average"])
-        optimiser.load_state_dict(saved["optimiser"])
-        start = saved["step"]
+        start = load_checkpoint(checkpoint, parts)["step"]
     else:
         with torch.no_grad():
             warm_up = range(-min(12, recipe.steps), 0)
@@ -82,17 +61,12 @@ def train(
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             vectors = network(pixels)
         loss = copy_loss(vectors, torch.tensor(pictures.sources, device=device)[chosen])
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
         optimiser.param_groups[0]["lr"] = recipe.rate_at(step)
-        optimiser.step()
+        value = descend(optimiser, loss)
         average.update_parameters(network)
         memory[chosen] = vectors[:count].detach().cpu().numpy()
-        on_step(step + 1, loss.item())
+        on_step(step + 1, value)
         if (step + 1) % STEPS_A_CHECKPOINT == 0 or step + 1 == recipe.steps:
-            parts = {"network": network, "average": average, "optimiser": optimiser}
-            state = {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
-            torch.save(state | {"step": step + 1}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            save_checkpoint(checkpoint, parts, step=step + 1)
     network.load_state_dict(average.module.state_dict())
     return network.cpu().eval()
