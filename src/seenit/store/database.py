@@ -65,8 +65,8 @@ def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
 
 
 @contextmanager
-def _impatient(connection: sqlite3.Connection) -> Iterator[None]:
-    connection.execute(f"PRAGMA busy_timeout = {SPELL_MS}")
+def _impatient(connection: sqlite3.Connection, milliseconds: int) -> Iterator[None]:
+    connection.execute(f"PRAGMA busy_timeout = {milliseconds}")
     try:
         yield
     finally:
@@ -81,8 +81,11 @@ class Database:
         self._local = threading.local()
         self._connections: weakref.WeakSet[sqlite3.Connection] = weakref.WeakSet()
         self._connecting = threading.Lock()
+
+    def require_format(self) -> None:
+        folder = self.folder
         # Closing a connection that may write would fold a newer version's log into its file.
-        with explained(folder), closing(self._connect(read_only=self._has_log())) as probe:
+        with explained(folder), closing(self.connect(read_only=self._has_log())) as probe:
             (application,) = probe.execute("PRAGMA application_id").fetchone()
             (version,) = probe.execute("PRAGMA user_version").fetchone()
         if application != APPLICATION_ID:
@@ -96,7 +99,7 @@ class Database:
     def _has_log(self) -> bool:
         return self.path.with_name(f"{CATALOGUE}-wal").exists()
 
-    def _connect(self, read_only: bool = False) -> sqlite3.Connection:
+    def connect(self, read_only: bool = False) -> sqlite3.Connection:
         options = "mode=rw" if self.writable and not read_only else "mode=ro"
         if not self.writable and not self._has_log():
             options += "&immutable=1"  # Otherwise even a reader has to create the log.
@@ -108,7 +111,7 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            self._local.connection = self._connect()
+            self._local.connection = self.connect()
         connection: sqlite3.Connection = self._local.connection
         return connection
 
@@ -129,7 +132,7 @@ class Database:
                 yield self.connection
                 return
             if not self.writable:  # An immutable connection never notices its owner's changes.
-                self._local.connection = self._connect()
+                self._local.connection = self.connect()
             connection = self.connection
             connection.execute("BEGIN")
             try:
@@ -143,7 +146,7 @@ class Database:
         """See the latest state even if this thread is `reading`, as whatever writes must."""
         held = self.connection
         if held.in_transaction:
-            self._local.connection = self._connect()
+            self._local.connection = self.connect()
         try:
             yield
         finally:
@@ -157,7 +160,7 @@ class Database:
         with explained(self.folder), self.outside_snapshot():
             connection = self.connection
             try:
-                with _impatient(connection):
+                with _impatient(connection, SPELL_MS):
                     while not connection.in_transaction:
                         try:
                             connection.execute("BEGIN IMMEDIATE")
@@ -176,11 +179,12 @@ class Database:
     def empty_log(self, seconds: float = 0) -> bool:
         """Drop old versions of pages from the disk, if their readers finish within `seconds`."""
         deadline = time.monotonic() + seconds
-        with explained(self.folder), _impatient(self.connection):
+        # A checkpoint that waits would hold up writers.
+        with explained(self.folder), _impatient(self.connection, 0):
             while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                 if time.monotonic() > deadline:
                     return False
-                time.sleep(SPELL_MS / 1000)  # Writers' turn.
+                time.sleep(0.05)
         return True
 
     def close(self) -> None:

@@ -22,6 +22,7 @@ from seenit.types import Span
 POSITION_BITS = 24
 BYTES_A_ROW = 4024
 """What fits in a page of 4,096 bytes beside the other columns, so a look-up reads one page."""
+ROWS_A_BLOCK = 256
 REGION_STEPS = 65535
 LEVELS = 127
 Records = np.ndarray[Any, np.dtype[Any]]
@@ -58,6 +59,17 @@ class Layout:
     @cached_property
     def per_row(self) -> int:
         return max(1, BYTES_A_ROW // self.record.itemsize)
+
+    def page_of(self, addresses: Ints) -> Ints:
+        """The address of the first record in the same row."""
+        return addresses - addresses % len(addresses_of(0)) % self.per_row
+
+    def require(self, vectors: Floats) -> None:
+        if self.dimensions not in (0, vectors.shape[1]):
+            raise LibraryError(
+                f"the library's descriptors have {self.dimensions} dimensions, and these have "
+                f"{vectors.shape[1]}: they come from another encoder"
+            )
 
     def encode(self, descriptors: Descriptors) -> Records:
         records = np.empty(len(descriptors), self.record)
@@ -101,10 +113,8 @@ def insert(connection: sqlite3.Connection, key: int, encoder: int, given: Descri
     sql = "UPDATE encoders SET dimensions = nullif(?, 0) WHERE encoder = ? AND dimensions IS NULL"
     connection.execute(sql, (dimensions, encoder))
     layout = layout_of(connection, encoder)
-    if len(given) and dimensions != layout.dimensions:
-        raise LibraryError(
-            f"the library holds descriptors of {layout.dimensions} dimensions, not {dimensions}"
-        )
+    if len(given):
+        layout.require(given.vectors)
     if len(given) > len(addresses_of(0)):
         raise LibraryError(f"a reference may have {len(addresses_of(0)):,} descriptors at most")
     if not (np.isfinite(given.vectors).all() and np.isfinite(given.times).all()):
@@ -139,16 +149,14 @@ def load(connection: sqlite3.Connection, layout: Layout, key: int, span: Span) -
     return layout.decode(records[(records["time"] >= span.start) & (records["time"] <= span.end)])
 
 
-def stream(
-    connection: sqlite3.Connection, layout: Layout, descriptions: Iterable[int]
-) -> Iterator[tuple[Ints, Floats]]:
-    """Addresses and vectors in order of address, some 8 MB at a time."""
-    cursor = connection.execute(
-        "SELECT address, records FROM descriptors WHERE address IN (SELECT address FROM descriptors"
-        " WHERE description IN (SELECT value FROM json_each(?))) ORDER BY address",
-        (json.dumps(list(descriptions)),),
-    )
-    while rows := cursor.fetchmany(512):
+def held_by(connection: sqlite3.Connection, encoder: int, segment: str | None) -> dict[int, int]:
+    """The descriptions in a segment, or in none, with their sizes."""
+    sql = "SELECT description, size FROM descriptions WHERE segment IS ? AND encoder = ? AND size"
+    return dict(sorted(connection.execute(sql, (segment, encoder))))
+
+
+def _blocks(cursor: sqlite3.Cursor, layout: Layout) -> Iterator[tuple[Ints, Floats]]:
+    while rows := cursor.fetchmany(ROWS_A_BLOCK):
         firsts, data = zip(*rows, strict=True)
         records = layout.unpack(data)
         sizes = np.fromiter(map(len, data), np.int64) // layout.record.itemsize
@@ -156,15 +164,34 @@ def stream(
         yield shifts.repeat(sizes) + np.arange(len(records)), layout.vectors(records)
 
 
+def stream(
+    connection: sqlite3.Connection, layout: Layout, descriptions: Iterable[int]
+) -> Iterator[tuple[Ints, Floats]]:
+    """Their addresses and vectors, in order of address, a few megabytes at a time."""
+    sql = (
+        "SELECT address, records FROM json_each(?1) CROSS JOIN descriptors"
+        " ON address >= value << ?2 AND address < (value + 1) << ?2"
+    )
+    cursor = connection.execute(sql, (json.dumps(sorted(descriptions)), POSITION_BITS))
+    return _blocks(cursor, layout)
+
+
+def pages(
+    connection: sqlite3.Connection, layout: Layout, firsts: Ints
+) -> Iterator[tuple[Ints, Floats]]:
+    """As `stream`, for the rows that start at these addresses."""
+    sql = "SELECT address, records FROM json_each(?) CROSS JOIN descriptors ON address = value"
+    return _blocks(connection.execute(sql, [json.dumps(firsts.tolist())]), layout)
+
+
 def fetch(connection: sqlite3.Connection, layout: Layout, addresses: Ints) -> Records:
     """The records at these addresses."""
-    within = addresses % len(addresses_of(0)) % layout.per_row
-    size = layout.record.itemsize
+    firsts = layout.page_of(addresses)
     # One number for each record: SQLite cuts the record out, so whole pages aren't passed up.
     rows = connection.execute(
         "SELECT substr(records, (value & 255) * ?1 + 1, ?1)"
         " FROM json_each(?2) CROSS JOIN descriptors ON address = value >> 8",
-        (size, json.dumps(((addresses - within) << 8 | within).tolist())),
+        (layout.record.itemsize, json.dumps((firsts << 8 | addresses - firsts).tolist())),
     )
     records = layout.unpack(data for (data,) in rows)
     if len(records) != len(addresses):

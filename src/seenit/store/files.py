@@ -18,6 +18,10 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def matches(path: Path, sha256: str) -> bool:
+    return path.is_file() and sha256_of(path) == sha256
+
+
 def publish(finished: Path, path: Path) -> None:
     """Rename, so that the new name survives a power cut."""
     finished.replace(path)

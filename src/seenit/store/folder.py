@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seenit.store import files
+from seenit.store import files, sound
 from seenit.store.database import CATALOGUE, connect, explained
 from seenit.store.schema import APPLICATION_ID, FORMAT, SCHEMA
 
@@ -24,6 +24,10 @@ def lock(folder: Path, name: str = "library") -> "BaseFileLock":
 
 def encoder_path(folder: Path, sha256: str) -> Path:
     return folder / ENCODERS / f"{sha256}.onnx"
+
+
+def segment_path(folder: Path, segment: str) -> Path:
+    return folder / INDEX / f"{segment}.faiss"
 
 
 def keep_encoder(folder: Path, encoder: Path) -> str:
@@ -57,6 +61,7 @@ def initialise(folder: Path, encoder: Path) -> None:
                 PRAGMA application_id = {APPLICATION_ID};
                 PRAGMA user_version = {FORMAT};
                 {SCHEMA}
+                {sound.SCHEMA}
                 INSERT INTO encoders (sha256, in_use) VALUES ('{sha256}', 1);
                 COMMIT;
                 PRAGMA journal_mode = WAL;

@@ -13,12 +13,12 @@ import numpy as np
 from seenit.arrays import Floats, Ints
 from seenit.store.descriptors import description_of
 
-QUERIES_AT_ONCE = 512
+SHARES = 4
 
 
 def share_of(k: int) -> int:
     """How many of a vector's k neighbours may come from one reference."""
-    return -(-k // 4)
+    return -(-k // SHARES)
 
 
 def ranks(groups: Ints) -> Ints:
@@ -58,34 +58,39 @@ class Neighbours:
         fair = ordered[np.sort(by_pair[ranks(pairs[by_pair]) < share])]
         return fair[ranks(fair.rows) < k]
 
+    def bars(self, rows: int, k: int) -> Floats:
+        """After `best`: the score that a newcomer to each row has to beat."""
+        bars, last = np.full(rows, -np.inf), self[ranks(self.rows) == k - 1]
+        bars[last.rows] = last.scores
+        return bars
 
-def _top(scores: Floats, k: int) -> Ints:
-    """The columns of each line's k highest scores."""
-    return np.argpartition(scores, -min(k, scores.shape[1]), axis=1)[:, -k:]
 
-
-def _in_block(queries: Floats, addresses: Ints, vectors: Floats, k: int) -> Neighbours:
+def _in_block(
+    queries: Floats, addresses: Ints, vectors: Floats, k: int, bars: Floats
+) -> Neighbours:
+    """Every pair that could be among the best, and few others: sorting them is what costs."""
     scores, share = queries @ vectors.T, share_of(k)
     starts = np.flatnonzero(np.diff(description_of(addresses), prepend=-1))
-    sizes = np.diff(starts, append=len(addresses))
-    short = np.flatnonzero((sizes <= share).repeat(sizes))
-    columns = np.hstack(
-        [np.broadcast_to(short, (len(queries), len(short)))]
-        + [
-            start + _top(scores[:, start:end], share)
-            for start, end in pairwise([*starts.tolist(), len(addresses)])
-            if end - start > share
-        ]
-    )
-    columns = np.take_along_axis(columns, _top(np.take_along_axis(scores, columns, 1), k), 1)
-    rows = np.arange(len(queries))
-    return Neighbours.of(rows, addresses[columns], np.take_along_axis(scores, columns, 1))
+    if len(starts) >= k and np.isinf(bars).any():
+        # k references each have something this good.
+        peaks = np.maximum.reduceat(scores, starts, axis=1)
+        bars = np.maximum(bars, np.partition(peaks, -k, axis=1)[:, -k])
+    hopeful = scores >= bars.astype(np.float32)[:, None]
+    for start, end in pairwise([*starts.tolist(), len(addresses)]):
+        if end - start > 8 * share and hopeful[:, start:end].sum() > share * len(queries):
+            chosen = np.zeros((len(queries), end - start), bool)
+            top = np.argpartition(scores[:, start:end], -share, axis=1)[:, -share:]
+            np.put_along_axis(chosen, top, True, axis=1)
+            hopeful[:, start:end] &= chosen
+    rows, columns = np.divmod(np.flatnonzero(hopeful), max(1, len(addresses)))
+    return Neighbours(rows, addresses[columns], scores[rows, columns])
 
 
 def exact(queries: Floats, blocks: Iterable[tuple[Ints, Floats]], k: int) -> Neighbours:
     """Compare with every stored vector: right for recent additions, and the index's oracle."""
-    found = Neighbours.joined([])
+    found, bars = Neighbours.joined([]), np.full(len(queries), -np.inf)
     for addresses, vectors in blocks:
-        found = Neighbours.joined([found, _in_block(queries, addresses, vectors, k)])
+        found = Neighbours.joined([found, _in_block(queries, addresses, vectors, k, bars)])
         found = found.best(k, share_of(k))
+        bars = found.bars(len(queries), k)
     return found

@@ -2,30 +2,43 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
-
-import numpy as np
+from typing import ClassVar
 
 from seenit.arrays import Floats
 from seenit.errors import LibraryError
 from seenit.fingerprint import Descriptors, Fingerprint, Hits, Preview
-from seenit.store import descriptors, previews, references
-from seenit.store.database import CATALOGUE, Database
-from seenit.store.folder import encoder_path, initialise
-from seenit.store.neighbours import exact
+from seenit.store import descriptors, previews, references, upkeep
+from seenit.store.database import CATALOGUE, Database, explained
+from seenit.store.folder import encoder_path, initialise, lock
+from seenit.store.search import Spread, search
 from seenit.types import Reference, Span
 
 ALWAYS = Span(-math.inf, math.inf)
+READERS_GRACE = 10.0
+"""Seconds that a removal waits for checks that can still see what it removed."""
 
 
 class Store(references.References):
+    stand_in: ClassVar["Callable[[Path], Store] | None"] = None
+    """Replaces `open` on a cluster's workers, which must not open the catalogue's file."""
+
+    def __init__(self, database: Database, spread: Spread = starmap) -> None:
+        super().__init__(database)
+        self._spread = spread
+
     @classmethod
     def open(cls, folder: Path) -> "Store":
+        if cls.stand_in:
+            return cls.stand_in(folder)
         if not (folder / CATALOGUE).is_file():
             raise LibraryError(f"there is no library at {folder}: make one with `seenit add`")
-        return cls(Database(folder.resolve()))
+        database = Database(folder.resolve())
+        database.require_format()
+        return cls(database)
 
     @classmethod
     def create(cls, folder: Path, encoder: Path) -> "Store":
@@ -89,25 +102,18 @@ class Store(references.References):
         return self.remove_all([id])[0]
 
     def remove_all(self, ids: Iterable[str]) -> list[Reference]:
-        """All or none."""
-        with self.database.writing() as connection:
+        """All or none. What they leave on the disk is overwritten or deleted."""
+        with self.exclusive():
             removed = [self.get(id) for id in dict.fromkeys(ids)]
-            connection.executemany("DELETE FROM refs WHERE id = ?", [[r.id] for r in removed])
-        self.database.empty_log(5)
+            upkeep.remove(self.database, [self.key(reference.id) for reference in removed])
+            self.database.empty_log(READERS_GRACE)
+        self.maintain()
         return removed
 
     def search(self, vectors: Floats, k: int) -> Hits:
         """Each vector's k nearest, best first. No reference supplies over a quarter of the k."""
         with self.database.reading() as connection:
-            layout = descriptors.layout_of(connection)
-            sql = "SELECT description, key FROM descriptions WHERE encoder = ?"
-            keys = dict(self.database.rows(sql, layout.encoder))
-            found = exact(vectors, descriptors.stream(connection, layout, keys), k)
-            records = descriptors.fetch(connection, layout, found.addresses)
-        owners = np.array([keys[d] for d in descriptors.description_of(found.addresses)], np.int64)
-        return Hits(
-            found.rows, owners, records["track"].copy(), records["time"].copy(), found.scores
-        )
+            return search(connection, self.folder, vectors, k, self._spread)
 
     def descriptors(self, key: int, span: Span | None = None) -> Descriptors:
         """A span includes both of its ends."""
@@ -123,6 +129,26 @@ class Store(references.References):
         with self.database.reading() as connection:
             return previews.times(connection, int(key), int(track))
 
+    @contextmanager
+    def exclusive(self, wait: bool = True) -> Iterator[None]:
+        """Keep out whoever else makes or deletes files. Adds and checks carry on."""
+        database = self.database
+        database.require_writable()
+        with (
+            lock(self.folder).acquire(blocking=wait),
+            database.outside_snapshot(),
+            explained(self.folder),
+        ):
+            try:
+                yield
+            finally:
+                with suppress(LibraryError):  # It can wait, and must not hide what went wrong.
+                    upkeep.sweep(database)
+                    database.empty_log()
+
     def maintain(self) -> None:
-        """Index recent additions and merge segments, if either is due."""
-        self.database.empty_log()
+        """Index recent additions and merge segments, if that is due and nobody else is at it."""
+        from filelock import Timeout
+
+        with suppress(Timeout), self.exclusive(wait=False):
+            upkeep.index_waiting(self.database, descriptors.layout_of(self.connection).encoder)
