@@ -19,6 +19,8 @@ PIXELS_IN_DECODERS = 70_000_000
 MOST_THREADS = 16
 ROUGH_SHRINK = 2.0
 """Shrinking by this much hides the blocks that the loop filter would have smoothed."""
+LEADING_FRAMES = 3
+"""Of an open group of pictures. Where frames are counted, later ones take their places."""
 
 Rescue = Callable[[list[float]], Iterable[Frame]]
 
@@ -134,7 +136,9 @@ class Sampler:
         if run.continues:
             return len(run.coded)
         last = max((moment.position for moment in moments), default=0)
-        return 1 + last + (self._track.codec.reorder_depth if self._track.counted and last else 0)
+        if self._track.counted and last:
+            last += self._track.codec.reorder_depth + LEADING_FRAMES
+        return last + 1
 
     def _owed(self, work: _Work, decoded: list[Decoded]) -> Iterator[Frame]:
         for due, frame in decoded:

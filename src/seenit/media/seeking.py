@@ -8,7 +8,8 @@ from seenit.media.tracks import Bookmark, Run, Timeline, Track
 
 STEPS_BACK = (0.0, 1.0, 5.0, 30.0)
 """Demuxers may land after the time that they were asked for."""
-BOOKMARK_REACH = 1 << 16
+PROGRAM_STREAM_LEAD = 1 << 14
+"""Its frames start anywhere in a packet, and the first piece after a seek takes the timestamp."""
 
 
 class Seeker:
@@ -31,7 +32,8 @@ class Seeker:
         container, track = self._container, self._track
         if track.streamed:
             bookmark = track.bookmark_before(time)
-            if bookmark and container.seek(bookmark.position, track.index, in_bytes=True):
+            early = PROGRAM_STREAM_LEAD if container.format == "mpeg" else 0
+            if bookmark and container.seek(max(0, bookmark.position - early), track.index, True):
                 self._timeline.restart(bookmark)
                 yield self._packets_from(bookmark)
         elif not track.jumps:
@@ -45,8 +47,8 @@ class Seeker:
     def _packets_from(self, bookmark: Bookmark) -> Iterator[Packet]:
         packets = self._container.packets(self._track.index)
         for packet in packets:
-            if packet.is_keyframe and packet.size == bookmark.size:
+            if (packet.pos, packet.size) == (bookmark.position, bookmark.size):
                 return itertools.chain([packet], packets)
-            if (packet.pos or 0) > bookmark.position + BOOKMARK_REACH:
+            if (packet.pos or 0) > bookmark.position:
                 break
         return iter(())

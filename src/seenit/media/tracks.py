@@ -2,6 +2,7 @@
 
 import bisect
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,6 +21,8 @@ RUN_PACKETS = 5000
 """A group of pictures that is longer than any of these is cut, to bound memory."""
 WITHOUT_SHOW_TIMES = {"avi", "asf", "mpeg", *RAW_VIDEO}
 FREELY_REORDERED = {"h264", "hevc", "vvc"}
+PACKED = rb"DivX\d+(b|Build)\d+p"
+"""DivX and Xvid can put a B-frame in the packet of the P-frame before it."""
 
 
 class Coded(NamedTuple):
@@ -91,10 +94,9 @@ class Track:
         self.origin = container.origin(stream)
         start = start_of(stream)
         self.start = 0.0 if start is None else start - self.origin
-        self.counted = (
-            container.format in WITHOUT_SHOW_TIMES
-            and codec.name in FREELY_REORDERED
-            and codec.reorder_depth > 0
+        hides_order = codec.name in FREELY_REORDERED or re.search(PACKED, codec.extradata or b"")
+        self.counted = bool(
+            container.format in WITHOUT_SHOW_TIMES and hides_order and codec.reorder_depth
         )
         """Packets tell only the order of decoding, so frames are timed as they come out."""
         self.bookmarks: list[Bookmark] = []
@@ -169,6 +171,8 @@ class Timeline:
                 self._offset += self.end - time
                 self.shift += self.end - time
                 time = self.end
+            elif track.counted and time < self._latest + track.frame_seconds / 4:
+                time = self._latest + track.frame_seconds / 2
         # Sums of floats differ with where the reading began, and times have to agree.
         self._next = time + ((packet.duration or 0) * track.tick or track.frame_seconds)
         self._pinned = False
