@@ -1,5 +1,6 @@
-"""Write pictures and clips to files, as an uploader would."""
+"""Write pictures, clips and sound to files, as an uploader would."""
 
+import wave
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import av
 from PIL import Image
 
-from seenit.arrays import Pixels
+from seenit.arrays import Floats, Pixels
 
 
 def write_image(path: Path, picture: Pixels, quality: int = 90) -> Path:
@@ -27,4 +28,12 @@ def write_video(
                 stream.height, stream.width = (side // 2 * 2 for side in pixels.shape[:2])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode())
+    return path
+
+
+def write_sound(path: Path, samples: Floats, rate: int) -> Path:
+    """Mono 16-bit WAV, from samples between -1 and 1."""
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes((samples.clip(-1, 1) * 32767).round().astype("int16").tobytes())
     return path

@@ -1,10 +1,12 @@
 """A benchmark on disk: references, queries and the truth, as three CSV tables."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, fields, replace
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, fields, replace
 from pathlib import Path
 
 from seenit.errors import SeenitError
+from seenit.evaluation.metrics import Ties
 from seenit.tables import read_table, write_table
 from seenit.types import Span
 
@@ -76,11 +78,21 @@ class Benchmark:
     references: tuple[Registered, ...]
     queries: tuple[Query, ...]
     truth: tuple[Pair, ...]
+    ties: Ties = "false_first"
+    reserved: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """References that are ranked only for some queries, as SVD's labelled candidates are."""
 
-    def only(self, kinds: Iterable[str]) -> "Benchmark":
-        """The same references, and the queries of these kinds."""
-        wanted = set(kinds)
-        queries = tuple(query for query in self.queries if query.kind in wanted)
+    def counts(self, pair: Pair) -> bool:
+        """Whether a prediction is judged at all. A query may be among the references itself."""
+        allowed = self.reserved.get(pair.reference)
+        return pair.query != pair.reference and (allowed is None or pair.query in allowed)
+
+    def only(self, kinds: Collection[str]) -> "Benchmark":
+        return self.where(lambda query: query.kind in kinds)
+
+    def where(self, is_wanted: Callable[[Query], bool]) -> "Benchmark":
+        """The same references, and some of the queries."""
+        queries = tuple(filter(is_wanted, self.queries))
         ids = {query.id for query in queries}
         truth = tuple(pair for pair in self.truth if pair.query in ids)
         return replace(self, queries=queries, truth=truth)
@@ -92,7 +104,7 @@ class Benchmark:
             "truth": (Pair, self.truth),
         }
         for name, (kind, records) in tables.items():
-            header = [field.name for field in fields(kind) if field.name != "score"]
+            header = [column.name for column in fields(kind) if column.name != "score"]
             rows = ([self._cell(cell) for cell in astuple(row)[: len(header)]] for row in records)
             save_table(self.folder / f"{name}.csv", header, rows)
 
@@ -144,6 +156,8 @@ def pair_of(row: dict[str, str], path: Path) -> Pair:
         numbers = {name: float(row[name]) for name in names if row.get(name)}
     except ValueError as error:
         raise SeenitError(f"{path}, in a row of {row['query']}: {error}") from error
+    if not all(map(math.isfinite, numbers.values())):
+        raise SeenitError(f"{path}, in a row of {row['query']}: every number must be finite")
     mirrored = {"0": False, "1": True}.get(row.get("mirrored", ""))
     return Pair(row["query"], row["reference"], mirrored=mirrored, **numbers)
 

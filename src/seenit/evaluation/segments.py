@@ -22,6 +22,11 @@ def by_pair(pairs: Iterable[Pair]) -> dict[tuple[str, str], list[Pair]]:
     return grouped
 
 
+def best_scores(pairs: Iterable[Pair]) -> dict[tuple[str, str], float]:
+    """A query and a reference score as their best segment does."""
+    return {key: max(pair.score for pair in each) for key, each in by_pair(pairs).items()}
+
+
 def _covered(spans: Iterable[Span]) -> float:
     """Seconds in at least one span."""
     total, reached = 0.0, -np.inf

@@ -1,0 +1,78 @@
+"""Run methods on a benchmark and write what came of it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from seenit import __version__
+from seenit.errors import SeenitError
+from seenit.evaluation.bench import Bench
+from seenit.evaluation.benchmark import SOUGHT, Benchmark
+from seenit.evaluation.datasets import write_predictions
+from seenit.evaluation.failures import Failure, pictures, worst_failures
+from seenit.evaluation.running import Method, judged, run
+from seenit.evaluation.scoring import Figures, Scoring
+from seenit.reports.pages import inline
+from seenit.settings import Policy
+
+PAGE, FIGURES = "report.html", "report.json"
+
+
+def evaluate(
+    benchmark: Benchmark, methods: Sequence[Method], bench: Bench, policy: Policy | None = None
+) -> list[Figures]:
+    """Figures for each kind of query and each method. The page pictures the first's failures."""
+    if not benchmark.queries:
+        raise SeenitError("the benchmark has no queries of these kinds")
+    if len({method.label for method in methods}) < len(methods):
+        raise SeenitError("two methods have the same name: drop one, or rename its file")
+    answers = {}
+    for method in methods:
+        answers[method] = run(method, benchmark, bench)
+        pairs = judged(benchmark, list(answers[method].values()))
+        write_predictions(bench.folder / "predictions", method.label, pairs)
+    figures: list[Figures] = []
+    failures: dict[str, list[Failure]] = {}
+    for kind in SOUGHT:
+        part = benchmark.only([kind])
+        for method in (one for one in methods if part.queries and kind in one.module.KINDS):
+            thresholds = (policy or Policy()) if method.calibrated else None
+            scoring = Scoring(part, answers[method], thresholds)
+            figures.append(scoring.figures(method.label))
+            if kind not in failures:
+                failures[kind] = worst_failures(scoring)
+    references = Counter(one.kind for one in benchmark.references)
+    summary = {"seenit": __version__, "references": references, "figures": figures}
+    (bench.folder / FIGURES).write_text(json.dumps(summary, default=asdict, indent=1))
+    _write_page(bench, references, figures, failures)
+    return figures
+
+
+def _steps(curve: Sequence[tuple[float, float]]) -> str:
+    """An SVG path in a square of 100, level up to each corner as average precision sums it."""
+    moves = "".join(
+        f"V{100 - 100 * precision:.1f}H{100 * recall:.1f}" for recall, precision in curve
+    )
+    return f"M0 {100 - 100 * curve[0][1]:.1f}{moves}V100" if curve else ""
+
+
+def _write_page(
+    bench: Bench,
+    references: Counter[str],
+    figures: list[Figures],
+    failures: dict[str, list[Failure]],
+) -> None:
+    loader = ChoiceLoader([PackageLoader("seenit.evaluation"), PackageLoader("seenit.reports")])
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    pages.filters |= {"inline": inline, "steps": _steps}
+    page = pages.get_template("evaluation.html").render(
+        version=__version__,
+        references=references,
+        kinds={kind: [one for one in figures if one.kind == kind] for kind in failures},
+        failures=failures,
+        pictures=pictures([failure for each in failures.values() for failure in each], bench),
+    )
+    (bench.folder / PAGE).write_text(page, encoding="utf-8", errors="backslashreplace")
