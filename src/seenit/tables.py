@@ -18,7 +18,7 @@ def read_table(path: Path, *required: str) -> list[dict[str, str]]:
     """The rows under the header, which is the first row that names every required column.
 
     Keys are lower case with underscores, so `Query Start` is `query_start`. Every row has every
-    key, and cells are stripped of surrounding space.
+    key, and cells are stripped of surrounding space. The first required column is never empty.
     """
     rows = _from_header(_text(path), [_key(name) for name in required], path)
     header = [_key(cell) for cell in rows[0][1]]
@@ -33,10 +33,30 @@ def read_table(path: Path, *required: str) -> list[dict[str, str]]:
                 "put quotes around a value that contains the separator"
             )
         # Tables that were pasted together repeat their header.
-        if [_key(cell) for cell in cells] != header:
-            cells += [""] * (len(header) - len(cells))
-            table.append({name: cell for name, cell in zip(header, cells, strict=False) if name})
+        if [_key(cell) for cell in cells] == header:
+            continue
+        cells += [""] * (len(header) - len(cells))
+        table.append({name: cell for name, cell in zip(header, cells, strict=False) if name})
+        if required and not table[-1][_key(required[0])]:
+            raise SeenitError(
+                f"{path}, line {line}: {required[0]} is empty; fill or delete the row"
+            )
     return table
+
+
+def read_number(cell: str) -> float:
+    """Like `float`, with a decimal comma too. Raises `ValueError` where it would have to guess."""
+    text = re.sub(r"\s", "", cell)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(
+            f"the comma in {cell!r} may mark decimals or thousands; use a point or none"
+        )
+    if grouped := re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d*", text):
+        text = text.replace(grouped[1], "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{cell!r} is not a number") from None
 
 
 def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -73,8 +93,8 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows that hold something, each with its line number."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
-        cells = [_restored(cell.strip()).strip() for cell in row]
-        if any(cells):
+        cells = [_restored(cell.strip()).strip("\0").strip() for cell in row]
+        if any(cells) and not cells[0].startswith("```"):
             yield reader.line_num, cells
 
 

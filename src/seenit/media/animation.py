@@ -68,7 +68,8 @@ class Animation(Media):
             )
             is_cut, before = np.abs(glimpse - before).mean() > CUT, glimpse
             for moment in showings(start, end):
-                if moment - taken > (0.25 if is_cut and moment == start else 0.9) * interval:
+                is_due = moment - taken > (0.25 if is_cut and moment == start else 0.9) * interval
+                if is_due or (moment == start and end - start >= interval):
                     taken = moment
                     yield Frame(moment, picture(self._image, side))
         if not self._count:

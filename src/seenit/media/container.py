@@ -1,10 +1,13 @@
 """An FFmpeg demuxer that reads one file and nothing else."""
 
+import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import av
+import av.logging
 from av.audio.stream import AudioStream
 from av.stream import Discard, Disposition, Stream
 from av.video.stream import VideoStream
@@ -17,9 +20,28 @@ from seenit.workers import report
 
 Packet: TypeAlias = "av.Packet[Any]"
 
+OPTIONS = {
+    "protocol_whitelist": "none",
+    "format_whitelist": DEMUXERS,
+    # Transport streams that were joined may number their tracks differently.
+    "merge_pmt_versions": "1",
+}
+warnings.filterwarnings("ignore", "The demuxer did not use.*merge_pmt_versions")
 BYTES_A_READ = 1 << 17
 ERRORS_IN_A_ROW = 100
-RAW_VIDEO = {"h264", "hevc", "vvc", "av1", "obu", "m4v", "mpegvideo", "vc1", "h263", "mjpeg"}
+RAW_VIDEO = {
+    "h264",
+    "hevc",
+    "vvc",
+    "av1",
+    "obu",
+    "m4v",
+    "mpegvideo",
+    "vc1",
+    "h263",
+    "mjpeg",
+    "jpeg_pipe",
+}
 STREAMED = {"mpegts", "mpeg", "flv", "live_flv", "mpjpeg", *RAW_VIDEO}
 """Formats with no index and no length, whose clocks may start anywhere and jump."""
 COVER_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
@@ -67,7 +89,7 @@ class Container:
                 _Nameless(self.file),
                 "r",
                 options={"max_pixels": str(limits.VIDEO_PIXELS), "threads": "1"},
-                container_options={"protocol_whitelist": "none", "format_whitelist": DEMUXERS},
+                container_options=OPTIONS,
                 buffer_size=BYTES_A_READ,
             )
         except av.FFmpegError as error:
@@ -145,6 +167,19 @@ class Container:
         streams = list(self.av.streams.audio)
         limits.check_count(len(streams), limits.SOUND_TRACKS, "sound tracks")
         return streams
+
+    def late_tracks(self) -> int:
+        """How many began after the part that FFmpeg looked at on opening. PyAV drops those."""
+        if not self.streamed:
+            return 0
+        # The demuxer's description of itself is a log, and the one place where they show.
+        level = av.logging.get_level()
+        av.logging.set_level(av.logging.INFO)
+        try:
+            listed = re.findall(r"Stream #0:(\d+)\S*: (?:Video|Audio)", self.av.dumps_format())
+        finally:
+            av.logging.set_level(level)
+        return sum(int(index) >= len(self.av.streams) for index in set(listed))
 
     def origin(self, stream: Stream) -> float:
         """The stream's timestamp, in seconds, at which playback starts."""

@@ -42,8 +42,9 @@ CONTAINER_SIGNATURE = (
 
 DEMUXERS = (
     "mov,matroska,avi,asf,flv,live_flv,mpegts,mpeg,ogg,mxf,nut,rm,dv,wtv,gxf,ivf,dhav,swf,nsv,"
-    "yuv4mpegpipe,h264,hevc,vvc,av1,obu,m4v,mpegvideo,vc1,h263,dnxhd,mjpeg,mpjpeg,bink,smk,"
-    "mp3,aac,loas,ac3,eac3,dts,truehd,flac,wav,w64,aiff,caf,au,amr,ape,wv,tta,mpc,mpc8,dsf,voc"
+    "yuv4mpegpipe,h264,hevc,vvc,av1,obu,m4v,mpegvideo,vc1,h263,dnxhd,mjpeg,mpjpeg,jpeg_pipe,"
+    "bink,smk,mp3,aac,loas,ac3,eac3,dts,truehd,flac,wav,w64,aiff,caf,au,amr,ape,wv,tta,mpc,mpc8,"
+    "dsf,voc"
 )
 """None of these opens another file or an address, as playlists and concat scripts do."""
 

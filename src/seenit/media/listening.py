@@ -14,6 +14,8 @@ from seenit.media.tracks import Timeline
 PIECE_SECONDS = 10
 DRIFT = 0.1
 """Timestamps may stray this far from the count of samples before a new piece has to start."""
+GAPLESS = ("flac", "ogg")
+"""Their timestamps count samples, so a gap is damage that the demuxer stepped over."""
 STEP_BACK = 1.0
 SAME_JUMP = 2.0
 """Sound and pictures whose clocks jumped by amounts this close jumped together."""
@@ -32,6 +34,7 @@ class Listener:
         self._codec.thread_count = 1
         self._origin, self._streamed = container.origin(stream), container.streamed
         self._number, self._on_sound, self._pictures = number, on_sound, pictures
+        self._gapless = container.format in GAPLESS
         self._shift = self._given = 0.0
         self._shape: tuple[int, str, int] | None = None
         self._fifo, self._resampler = AudioFifo(), AudioResampler()
@@ -61,6 +64,7 @@ class Listener:
         time = self.end if frame.pts is None else self._time(frame.pts * self._tick - self._origin)
         shape = rate, frame.format.name, frame.layout.nb_channels
         if shape != self._shape or abs(time - self.end) > DRIFT:
+            self.damaged += self._gapless and self.heard and time > self.end + DRIFT
             self._end_stretch()
             self._shape, self.end, self._given = shape, time, time
             self._resampler = AudioResampler("flt", "mono", SOUND_RATE, threads=1)

@@ -32,6 +32,9 @@ class _Showing(NamedTuple):
     """The time of the packet that holds the picture."""
 
 
+_NOTHING = _Showing(-math.inf, -math.inf)
+
+
 class Player:
     """It has a demuxer of its own, so it can be used in the middle of sampling."""
 
@@ -40,7 +43,7 @@ class Player:
         self._seeker, self._decoder = Seeker(self._container, track), Decoder(track)
         self._lead_ins, self._lead_in = list(LEAD_INS), 0.0
         self._calls, self._called = 0, 0.0
-        self._asked = -math.inf
+        self._asked = _NOTHING
         self._owed: set[float] = set()
         self._reset(iter(()))
 
@@ -76,7 +79,7 @@ class Player:
 
     def _go_to(self, time: float) -> bool:
         """Make what is on screen at `time` the first showing, unless the track has ended."""
-        self._asked, self._owed = -math.inf, set()
+        self._asked, self._owed = _NOTHING, set()
         behind = (
             not self._showings
             or self._on_screen(time).due <= self._gone
@@ -99,9 +102,11 @@ class Player:
     def _ask(self, end: float, wanted: Wanted | None) -> list[_Showing]:
         """The wanted showings of the next run that has any, so the decoder can skip the rest."""
         while True:
-            fresh = [showing for showing in self._showings if self._asked < showing.time <= end]
+            fresh = [
+                showing for showing in self._showings if self._asked.time < showing.time <= end
+            ]
             if fresh:
-                self._asked = fresh[-1].time
+                self._asked = fresh[-1]
                 if showings := [s for s in fresh if not wanted or wanted(max(0.0, s.time))]:
                     self._owed = {showing.due for showing in showings}
                     return showings
@@ -171,7 +176,8 @@ class Player:
             self._decoder.restart(run)
             self._started, self._warm = run, False
         coded = run.coded[self._fed]
-        needed = coded.time >= due and (coded.time > self._asked or coded.time in self._owed)
+        # The next window may well begin with the last picture of this one.
+        needed = coded.time >= due and (coded.time >= self._asked.due or coded.time in self._owed)
         if not needed:
             self._gone = max(self._gone, coded.time)
         self._ready += self._decoder.feed(coded, needed)

@@ -111,7 +111,7 @@ class Sampler:
         damaged = decoder.damaged - damaged_before
         if not run.continues:
             self._idle.put(decoder)
-            if not run.keyed and not before:
+            if not (run.keyed or before or run.last):
                 # A recording that begins between key frames has nothing to show until the first.
                 missed, damaged = [], 0
         return _Outcome(frames, missed, damaged, work if run.continues else None)

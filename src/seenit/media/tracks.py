@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from av.packet import PacketSideData
 from av.video.stream import VideoStream
 
 from seenit.media import limits
@@ -101,6 +102,8 @@ class Track:
         """Packets tell only the order of decoding, so frames are timed as they come out."""
         self.bookmarks: list[Bookmark] = []
         self.jumps = False
+        self.paletted = codec.pix_fmt == "pal8"
+        self.palette: PacketSideData | None = None
 
     def bookmark_before(self, time: float) -> Bookmark | None:
         index = bisect.bisect_right(self.bookmarks, time, key=lambda bookmark: bookmark.time)
@@ -137,6 +140,7 @@ class Timeline:
                 end = max(coded.time, *(c.time for c in run if c.shown), run[0].time)
                 yield Run(run, end, self._extradata, continues=not key, last=False)
                 run, size = [], 0
+            self._carry_palette(packet)
             if key:
                 self._note_key(coded)
             run.append(coded)
@@ -149,6 +153,14 @@ class Timeline:
         fullness = max(size / RUN_BYTES, len(run) / RUN_PACKETS, seconds / RUN_SECONDS)
         # Cutting before a P-frame keeps all of one run's pictures before the next one's.
         return fullness > (1 if coming.time >= self._latest else 2)
+
+    def _carry_palette(self, packet: Packet) -> None:
+        """Demuxers send it once, and any key frame may be the first that a decoder sees."""
+        if self.track.paletted:
+            if packet.has_sidedata("palette"):
+                self.track.palette = packet.get_sidedata("palette")
+            elif self.track.palette and packet.is_keyframe:
+                packet.set_sidedata(self.track.palette)
 
     def _note_key(self, coded: Coded) -> None:
         packet, bookmarks = coded.packet, self.track.bookmarks
