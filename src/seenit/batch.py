@@ -70,7 +70,7 @@ class Batch:
         try:
             for file in self.files:
                 waiting.append((file, start(file)))
-                if len(waiting) >= cores * QUEUED_A_CORE:
+                if len(waiting) >= getattr(executor, "count", cores) * QUEUED_A_CORE:
                     yield from finish()
             while waiting:
                 yield from finish()

@@ -1,11 +1,12 @@
 """What seenit keeps of a file once it has been read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
 from seenit.arrays import Floats, Ints, Mask
+from seenit.soundprint import Soundprint
 from seenit.types import Kind
 
 
@@ -30,11 +31,11 @@ class Descriptors:
         return len(self.times)
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Descriptors":
-        return Descriptors(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Descriptors(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     @staticmethod
     def joined(parts: Sequence["Descriptors"]) -> "Descriptors":
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(Descriptors))
+        columns = ([getattr(part, each.name) for part in parts] for each in fields(Descriptors))
         return Descriptors(*map(np.concatenate, columns))
 
     @staticmethod
@@ -68,10 +69,11 @@ class Fingerprint:
     """Why the file wasn't read in full."""
     descriptors: Descriptors
     previews: tuple[Preview, ...]
+    sound: Soundprint = field(default_factory=Soundprint.empty)
 
     @property
     def blank(self) -> bool:
-        return not len(self.descriptors)
+        return not len(self.descriptors) and not len(self.sound)
 
 
 @dataclass(frozen=True)

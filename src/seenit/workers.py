@@ -32,6 +32,8 @@ SECONDS_A_REPORT = 0.1
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
+# Otherwise glibc hands each frame's memory back to the system, and faults it in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 def cores() -> int:
@@ -60,7 +62,10 @@ class _Process:
         start = f"import sys; sys.path[:] = {sys.path!r}; import seenit.workers as w; w.serve()"
         pipe = subprocess.PIPE
         self.child = subprocess.Popen(
-            [sys.executable, "-c", start], stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD
+            [sys.executable, "-c", start],
+            stdin=pipe,
+            stdout=pipe,
+            env=os.environ | ONE_THREAD | KEEP_MEMORY,
         )
         self.inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=_relay, args=(self.child.stdout, self.inbox), daemon=True).start()

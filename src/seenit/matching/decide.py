@@ -44,12 +44,20 @@ def _joined(findings: Sequence[Finding]) -> list[Finding]:
     return joined
 
 
+def _rank(finding: Finding) -> tuple[bool, bool, int, float]:
+    segment, score = finding.segment, finding.score
+    return (
+        score >= Policy.flag,
+        score >= Policy.review,
+        len(segment.evidence),
+        segment.query_span.length + score,
+    )
+
+
 def _distinct(findings: Sequence[Finding]) -> list[Finding]:
     """Best first, without those that explain the same part of the query less well."""
     kept: list[Finding] = []
-    for finding in sorted(
-        findings, key=lambda f: (-round(f.score, 1), -f.segment.query_span.length)
-    ):
+    for finding in sorted(findings, key=_rank, reverse=True):
         span = finding.segment.query_span
         if not any(
             set(finding.segment.evidence) <= set(other.segment.evidence)
@@ -93,7 +101,7 @@ def decide(findings: Sequence[Finding], reference: Reference, policy: Policy) ->
     chosen = [finding for finding in findings if finding.score >= min(score - 1e-4, policy.review)]
     chosen = _distinct(_joined(chosen))
     segments = tuple(_rounded(finding.segment) for finding in chosen)
-    reasons = _summary(segments, reference), *max(chosen, key=lambda finding: finding.score).notes
+    reasons = _summary(segments, reference), *chosen[0].notes
     names = reference.reference, reference.id
     return Match(
         *names,

@@ -16,3 +16,5 @@ class Finding:
     """From 0 to 1, on the scale of a match's score."""
     notes: tuple[str, ...] = ()
     """Why it scores as it does, in plain words, such as "the motion agrees"."""
+    lookalike: bool = False
+    """The scene is the same, but verification showed it to be other footage."""

@@ -1,10 +1,12 @@
 """Check one file against a library: read, search, verify, decide."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from seenit.matching.decide import decide, overall
 from seenit.matching.finding import Finding
+from seenit.matching.fusion import fuse, outside_ignored
 from seenit.matching.pictures import find_pictures
 from seenit.matching.reading import Query, read_query
 from seenit.matching.shared import discount_shared
@@ -31,20 +33,33 @@ def _with_identical(
     ]
 
 
+def _heard(query: Query, store: Store) -> Iterator[Finding]:
+    if not len(query.fingerprint.sound):
+        return
+    from seenit.matching.sound import find_sound  # A still needn't wait for this to load.
+
+    for finding in find_sound(store.connection, query.fingerprint.sound):
+        reference = store.by_key(finding.key)
+        if reference and "sound" in store.collection(reference.collection).evidence:
+            yield from outside_ignored(finding, reference)
+
+
 def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list[Match]:
-    findings, duration = find_pictures(store, query), query.fingerprint.duration
-    keys = {finding.key for finding in findings}
+    findings = [*find_pictures(store, query), *_heard(query, store)]
+    keys, duration = {finding.key for finding in findings}, query.fingerprint.duration
     references = {key: reference for key in keys if (reference := store.by_key(key))}
     findings = discount_shared(findings, store, references, duration)
     findings = _with_identical(findings, references, path, duration)
-    matches = (
-        decide(
-            [f for f in findings if f.key == key],
-            reference,
-            policy.within(store.collection(reference.collection)),
+    matches = []
+    for key, reference in references.items():
+        pictures, sounds = (
+            [each for each in findings if each.key == key and kind in each.segment.evidence]
+            for kind in ("picture", "sound")
         )
-        for key, reference in references.items()
-    )
+        fused = fuse(pictures, sounds, reference, query.fingerprint.descriptors, store)
+        matches.append(
+            decide(fused, reference, policy.within(store.collection(reference.collection)))
+        )
     return sorted(filter(None, matches), key=lambda match: (-match.score, match.id))
 
 

@@ -10,6 +10,7 @@ from seenit.models.encoder import Encoder
 from seenit.picture.describe import describe
 from seenit.picture.pixels import shrunk, to_grey, to_jpeg
 from seenit.picture.views import ChooseViews, query_views, reference_views
+from seenit.sound.listener import Listener
 
 INTERVAL = 0.5
 VIDEO_SIDE, IMAGE_SIDE = 640, 1024
@@ -30,17 +31,19 @@ class Query:
 def _read(
     media: Media, encoder: Encoder, threads: int, choose: ChooseViews, keep: Callable[[Frame], None]
 ) -> Fingerprint:
+    listener = Listener()
+
     def frames() -> Iterator[Frame]:
         side = IMAGE_SIDE if media.kind == "image" else VIDEO_SIDE
-        for frame in media.samples(side, INTERVAL, threads):
+        for frame in media.samples(side, INTERVAL, threads, listener.hear):
             keep(frame)
             yield frame
 
     # A stream that states no length is still no still.
     duration = 0.0 if media.kind == "image" else media.duration or float("inf")
     descriptors = describe(frames(), duration, encoder, choose)
-    size = media.width, media.height
-    return Fingerprint(media.kind, media.duration, *size, tuple(media.problems), descriptors, ())
+    facts = media.kind, media.duration, media.width, media.height, tuple(media.problems)
+    return Fingerprint(*facts, descriptors, (), listener.finish())
 
 
 def read_reference(media: Media, encoder: Encoder, threads: int, previews: bool) -> Fingerprint:

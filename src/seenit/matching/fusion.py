@@ -1,0 +1,78 @@
+"""Weigh one reference's sound findings together with its pictures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from seenit.fingerprint import Descriptors
+from seenit.matching.align import Line
+from seenit.matching.decide import in_step
+from seenit.matching.finding import Finding
+from seenit.matching.matrix import similarity_matrix
+from seenit.matching.scores import UNPROVEN
+from seenit.settings import Policy
+from seenit.store.store import Store
+from seenit.types import Reference, Segment, Span
+
+SHORTEST_SOUND = 2.0
+FAINT_LIKENESS = 0.15
+"""Mean similarity along the sound's line. Unrelated pictures give next to nothing."""
+
+
+def outside_ignored(finding: Finding, reference: Reference) -> Iterator[Finding]:
+    """The parts of a sound finding that the reference's owner wants matched."""
+    segment = finding.segment
+    line, start = Line(segment.query_start, segment.ref_start, segment.speed), segment.ref_start
+    cuts = sorted(span for span in reference.ignored if span.overlap(segment.ref_span) > 0)
+    if not cuts:
+        yield finding
+        return
+    for cut in [*cuts, Span(segment.ref_end, segment.ref_end)]:
+        if cut.start - start >= SHORTEST_SOUND:
+            part = line.segment(Span(line.to_query(start), line.to_query(cut.start)), reference.duration)
+            yield replace(finding, segment=replace(part, evidence=segment.evidence))
+        start = max(start, cut.end)
+
+
+def _pictures_follow(segment: Segment, query: Descriptors, ref: Descriptors) -> bool:
+    """Whether the pictures are at least faintly alike at the moments that the sound pairs up."""
+    during = (segment.query_start <= query.times) & (query.times <= segment.query_end)
+    matrix = similarity_matrix(query[during], ref)
+    if min(matrix.values.shape) < 3:
+        return False
+    expected = segment.ref_start + (matrix.query_times - segment.query_start) * segment.speed
+    cells = np.abs(expected[:, None] - matrix.ref_times).argmin(1)
+    return bool(np.median(matrix.values[np.arange(len(cells)), cells]) > FAINT_LIKENESS)
+
+
+def fuse(
+    pictures: list[Finding], sounds: list[Finding], reference: Reference, query: Descriptors, store: Store
+) -> list[Finding]:
+    """Sound confirms pictures that keep time with it. Alone, it can't accuse a video."""
+    if reference.kind == "sound" or "picture" not in store.collection(reference.collection).evidence:
+        return sounds
+    fused = list(pictures)
+    for sound in sounds:
+        heard = sound.segment
+        during = [each for each in pictures if each.segment.query_span.overlap(heard.query_span) > 0]
+        seen = [each for each in during if each.score >= Policy.review and not each.lookalike]
+        # A picture too static to prove anything has no reliable timing of its own.
+        agreeing = [each for each in seen if each.score <= UNPROVEN or in_step(heard, each.segment)]
+        for picture in agreeing if sound.score >= Policy.review else []:
+            span, segment = picture.segment.query_span, picture.segment
+            if not in_step(heard, segment):
+                line = Line(heard.query_start, heard.ref_start, heard.speed)
+                segment = line.segment(span, reference.duration)
+                segment = replace(segment, mirrored=picture.segment.mirrored, region=picture.segment.region)
+            notes = (*(picture.notes if picture.score > UNPROVEN else ()), "the sound agrees")
+            segment = replace(segment, evidence=("picture", "sound"))
+            fused.append(Finding(sound.key, segment, max(picture.score, sound.score), notes))
+        if not seen and not any(each.lookalike for each in during) and _pictures_follow(heard, query, store.descriptors(sound.key, heard.ref_span)):
+            note = "the sound matches, and what is left of the picture keeps time with it"
+            segment = replace(heard, evidence=("picture", "sound"))
+            fused.append(replace(sound, segment=segment, notes=(note,)))
+        else:
+            note = "the sound is the same, but not the pictures" if len(query) else "only the sound was compared"
+            fused.append(replace(sound, score=min(sound.score, UNPROVEN), notes=(note,)))
+    return fused
