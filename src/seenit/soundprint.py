@@ -33,7 +33,9 @@ class Soundprint:
         return len(self.times)
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Soundprint":
-        return Soundprint(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Soundprint(
+            self.tracks[rows], self.times[rows], self.pitches[rows], self.levels[rows]
+        )
 
     @staticmethod
     def empty() -> "Soundprint":
@@ -43,7 +45,8 @@ class Soundprint:
 
     @staticmethod
     def joined(parts: Sequence["Soundprint"]) -> "Soundprint":
-        parts = [Soundprint.empty(), *parts]
+        if len(parts) < 2:
+            return parts[0] if parts else Soundprint.empty()
         columns = ([getattr(part, field.name) for part in parts] for field in fields(Soundprint))
         return Soundprint(*map(np.concatenate, columns))
 
@@ -67,12 +70,19 @@ class Soundprint:
         reach = 40
         if not len(self):
             return np.empty(0, np.intp)
-        ticks = (self.times * TICKS).astype(np.int32)
-        near = sliding_window_view(np.pad(ticks, reach), len(self))
-        levels = sliding_window_view(np.pad(self.levels, reach), len(self))
+        # Ticks wrap around in 16 bits, which leaves their differences right.
+        ticks = (self.times * TICKS).astype(np.int64).astype(np.int16)
+        padded = np.zeros((2, len(self) + 2 * reach), np.int16)
+        padded[:, reach:-reach] = ticks, self.levels
+        near, levels = sliding_window_view(padded, len(self), axis=1)
         stronger = (levels > self.levels) & (np.abs(near - ticks) <= TICKS // 2)
         ranks: Ints = stronger.sum(axis=0, dtype=np.uint8)
         return ranks
+
+
+def hertz(pitches: Floats) -> Floats:
+    frequencies: Floats = LOWEST_HZ * np.exp2(pitches / OCTAVE)
+    return frequencies
 
 
 def strongest_of_each(groups: Floats, strengths: Floats, count: int) -> Ints:

@@ -9,28 +9,32 @@ from sqlite3 import Connection
 import numpy as np
 
 from seenit.matching.finding import Finding
-from seenit.matching.sound_lines import Trace, fitted, follow, settle
-from seenit.matching.sound_stretches import LEAST_EVIDENCE, finding_of, stretches
+from seenit.matching.sound_lines import Line, Trace, follow, settle
+from seenit.matching.sound_score import LEAST_EVIDENCE, finding_of
+from seenit.matching.sound_stretches import stretches
 from seenit.matching.sound_votes import WINDOW, Guess, vote
 from seenit.soundprint import Soundprint
 from seenit.store import sound as store
 
 BATCH = 16 * WINDOW
 """Seconds of the query that are looked up at once."""
-FAILURES = 4
+FAILURES = 3
 """Wrong guesses after which a window is given up, so that what matches nothing costs little."""
 REPEATS = 4
 """How many places in one reference are tried for a window."""
 
 
 def find_sound(connection: Connection, query: Soundprint) -> list[Finding]:
-    """One finding for each stretch, best first. Those of one reference never overlap in the query."""
+    """A finding for each stretch, best first. Those of one reference don't overlap in the query."""
     traces: dict[int, list[Trace]] = defaultdict(list)
+    tracks = query.by_track()
     with store.snapshot(connection):
-        for peaks in query.by_track().values():
+        for peaks in tracks.values():
             for guesses in _guesses(connection, peaks):
                 _try(connection, peaks, guesses, traces)
-    findings = (finding_of(key, run) for key, found in traces.items() for run in stretches(found))
+    findings = (
+        finding_of(key, run, tracks) for key, found in traces.items() for run in stretches(found)
+    )
     return sorted((finding for finding in findings if finding), key=lambda found: -found.score)
 
 
@@ -50,17 +54,17 @@ def _try(
     tried: dict[tuple[int, int], list[float]] = defaultdict(list)
     failures = 0
     for guess in guesses:
-        hits, middle = guess.hits, (guess.window + 0.5) * WINDOW
+        hits, middle = guess.shelf_hits[guess.rows], (guess.window + 0.5) * WINDOW
         key, track, origin = store.locate(connection, hits.shelf, hits.places[0])
-        speed, shift = float(np.median(hits.speeds)), float(hits.shifts.mean())
-        rough = fitted(hits.times, hits.places - origin, speed, shift, trust=2.0)
+        speed, shift = float(hits.speeds.mean()), float(hits.shifts.mean())
+        rough = Line.fitted(hits.times, hits.places - origin, speed, shift, trust=2.0)
         place, places = rough.ref_time(middle), tried[key, track]
         if len(places) >= REPEATS or any(abs(place - other) < 0.15 for other in places):
             continue
         places.append(place)
         reference = partial(store.load_stretch, connection, key, track)
         run = settle(peaks, reference, rough, middle - WINDOW / 2 - 1, middle + WINDOW / 2 + 1)
-        if run.total < LEAST_EVIDENCE:
+        if run is None or run.total < LEAST_EVIDENCE:
             failures += 1
             if failures == FAILURES:
                 return

@@ -1,16 +1,13 @@
-"""Share a query out between the lines found in one reference, and score each stretch."""
+"""Share a query out between the lines found in one reference."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
 
-from seenit.matching.finding import Finding
 from seenit.matching.sound_lines import Trace
-from seenit.soundprint import OCTAVE
-from seenit.types import Segment
+from seenit.matching.sound_score import LEAST_EVIDENCE
 
-LEAST_EVIDENCE = 20.0
 STEP = 0.5
 """Seconds of the query that go to one line."""
 MASKED = -1.5
@@ -62,24 +59,3 @@ def _shared_out(traces: list[Trace], end: float) -> Iterator[Trace]:
         if state >= 0:
             steps = list(same)
             yield traces[state].between(edges[steps[0]], edges[steps[-1] + 1])
-
-
-def variety(run: Trace) -> int:
-    heard = run[run.heard]
-    _, firsts = np.unique(np.round(heard.pitches / (OCTAVE / 12)), return_index=True)
-    return len(np.unique(heard.times[firsts] // 0.25))
-
-
-def finding_of(key: int, run: Trace) -> Finding | None:
-    line = run.line()
-    start, end = run.times[run.heard][[0, -1]].clip(0).tolist()
-    segment = Segment(
-        start,
-        end,
-        max(0, line.ref_time(start)),
-        line.ref_time(end),
-        line.speed,
-        evidence=("sound",),
-    )
-    score = float(np.interp(run.total, (20, 30, 45, 150), (0.3, 0.7, 0.9, 0.99)))
-    return Finding(key, segment, score, (f"{run.heard.mean():.0%} of its peaks are heard",))

@@ -1,10 +1,10 @@
 """Turn hits in the index into guesses of where a few seconds of a query come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seenit.arrays import Mask
+from seenit.arrays import Ints, Mask
 from seenit.soundprint import OCTAVE, strongest_of_each
 from seenit.store.sound import SoundHits
 
@@ -12,39 +12,51 @@ WINDOW = 8
 """Seconds of the query whose hits vote together."""
 MOMENTS = 32
 """Parts of a window. Quads of one moment share peaks, so together they have one vote."""
-PLACE_CELL = 0.8
 SHIFT_CELL = OCTAVE / 12
-LEAST_VOTES = 2
-GUESSES = 64
+GUESSES = 32
 """For each window and shelf."""
 MOST_HITS = (1 << 24) - 1
 
 
 @dataclass(frozen=True)
 class Guess:
-    """The hits that agree on one place in a reference, in the terms of `SoundHits`."""
+    """The hits that agree on one place in a reference."""
 
     window: int
     votes: float
-    hits: SoundHits
+    shelf_hits: SoundHits
+    rows: Ints
 
 
 def vote(hits: SoundHits) -> list[Guess]:
-    rows = np.flatnonzero(_is_plausible(hits))[:MOST_HITS]
-    if not len(rows):
-        return []
-    times = hits.times[rows]
-    windows, moments = np.divmod((times * (MOMENTS / WINDOW)).astype(np.int64), MOMENTS)
-    places = hits.places[rows] + ((windows + 0.5) * WINDOW - times) * hits.speeds[rows]
-    first, shifts = windows.min(), hits.shifts[rows]
+    """The best guesses on one shelf, in no order."""
+    # Most copies keep their speed and pitch. Far fewer hits claim that by chance, and they can
+    # be held to agree more closely, so their votes are worth more.
+    is_plain = (np.abs(hits.shifts) < 7) & (np.abs(hits.speeds - 1) < 0.07)
+    plain = hits[np.flatnonzero(is_plain)]
+    plain = replace(plain, speeds=np.ones_like(plain.speeds), shifts=np.zeros_like(plain.shifts))
+    changed = hits[np.flatnonzero(_is_plausible(hits))]
+    return [
+        *_count(plain, cell_seconds=0.2, worth=1.7, least=1),
+        *_count(changed, cell_seconds=0.8, worth=1.0, least=2),
+    ]
 
-    # Each hit votes in two staggered grids, so that no cell's edge can split a cluster in both.
+
+def _count(hits: SoundHits, cell_seconds: float, worth: float, least: int) -> list[Guess]:
+    if not len(hits.times):
+        return []
+    windows, moments = np.divmod((hits.times * (MOMENTS / WINDOW)).astype(np.int64), MOMENTS)
+    places = hits.places + ((windows + 0.5) * WINDOW - hits.times) * hits.speeds
+    first = windows.min()
+
+    # Each hit votes in two staggered grids, so that a cell's edge seldom splits a cluster in both.
+    # Sorting whole numbers is many times faster than argsort, so a ballot carries its hit's row.
     ballots = []
     for grid in (0, 1):
-        place = (places / PLACE_CELL + (16 + grid / 2)).astype(np.int64)
-        shift = (shifts / SHIFT_CELL + (8.25 + grid / 2)).astype(np.int64)
-        cells = (((windows - first) * 2 + grid) << 22 | place) << 5 | shift
-        ballots.append((cells * MOMENTS + moments) << 24 | np.arange(len(rows)))
+        place = (places / cell_seconds + (64 + grid / 2)).astype(np.int64)
+        shift = (hits.shifts / SHIFT_CELL + (8.25 + grid / 2)).astype(np.int64)
+        cells = (((windows - first) * 2 + grid) << 24 | place) << 5 | shift
+        ballots.append((cells * MOMENTS + moments) << 24 | np.arange(len(place)))
     cast = np.sort(np.concatenate(ballots))
     ballot, cell = cast >> 24, (cast >> 24) // MOMENTS
     starts = np.flatnonzero(np.append(True, cell[1:] != cell[:-1]))
@@ -52,14 +64,13 @@ def vote(hits: SoundHits) -> list[Guess]:
     distinct = np.cumsum(np.append(True, ballot[1:] != ballot[:-1]))
     votes = distinct[ends - 1] - distinct[starts] + 1
 
-    enough = np.flatnonzero(votes >= LEAST_VOTES)
+    enough = np.flatnonzero(votes >= least)
     starts, ends = starts[enough], ends[enough]
-    votes = votes[enough] + np.log(ends - starts)
-    cell_windows = (cell[starts] >> 28) + first
-    best = strongest_of_each(cell_windows, votes, GUESSES)
+    votes = (votes[enough] + 0.7 * np.log(ends - starts)) * worth
+    cell_windows = (cell[starts] >> 30) + first
     return [
-        Guess(int(cell_windows[n]), votes[n], hits[rows[cast[starts[n] : ends[n]] & MOST_HITS]])
-        for n in best
+        Guess(int(cell_windows[n]), votes[n], hits, cast[starts[n] : ends[n]] & MOST_HITS)
+        for n in strongest_of_each(cell_windows, votes, GUESSES)
     ]
 
 

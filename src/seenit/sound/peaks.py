@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from seenit.arrays import Floats, Ints
+from seenit.arrays import Floats, Ints, Mask
 from seenit.media.base import SOUND_RATE
 from seenit.soundprint import LOWEST_HZ, OCTAVE, TICKS, Soundprint, strongest_of_each
 
@@ -17,11 +17,15 @@ QUIETEST = 3e-5
 """The amplitude of the last bit of 16-bit sound."""
 UNDER_LOUDEST = 10 ** (-50 / 20)
 """What is this far under the loudest sound of its moment is leakage or a codec's noise."""
-UNDER_STEADY = 10 ** (-30 / 20)
-"""A codec gives the same tone the same noise every time, and that must not match either."""
+UNDER_TONE = 10 ** (-25 / 20)
+"""Codecs smear noise around the start and end of a tone."""
+PURE = 0.99
+"""The share of a frame's power near one frequency that makes it a tone."""
+HUM = 0.75
+"""The share that lasts for all of the second around it that makes it hum."""
 STEADY_FRAMES = 31
 RISE = 1.25
-"""Hum wobbles a little, but a peak is this many times the least of its second."""
+"""A peak is this many times its shoulders, unlike a click, and its second's least, unlike hum."""
 
 
 def find_peaks(samples: Floats, time: float, track: int) -> Soundprint:
@@ -34,9 +38,9 @@ def find_peaks(samples: Floats, time: float, track: int) -> Soundprint:
     hertz = (bins + _vertex(np.log(lower), np.log(top), np.log(higher))) * BIN_HZ
 
     # A voice glides, which widens its peaks. Preferring narrow ones keeps the music under talk.
-    shoulders = (spectrum[frames, bins - 3] + spectrum[frames, bins + 3]) / 2
+    sharpness = top - 0.8 * _shoulders(spectrum, frames, bins)
     # Discounting loud bands a little spreads the peaks out, so that a filter can't take them all.
-    strength = (top - 0.8 * shoulders) / _surroundings(spectrum)[frames // 8, bins] ** 0.25
+    strength = sharpness / _surroundings(spectrum)[frames // 8, bins] ** 0.25
     peaks = Soundprint(
         np.full(len(top), track, np.int32),
         np.round((time + sample / SOUND_RATE) * TICKS) / TICKS,
@@ -62,9 +66,36 @@ def _summits(spectrum: Floats) -> tuple[Ints, Ints]:
     frames, bins = np.divmod(np.flatnonzero(is_summit), spectrum.shape[1])
 
     steady = cv2.erode(spectrum, np.ones((STEADY_FRAMES, 1), np.uint8))
-    floor = np.maximum(highest.max(axis=1) * UNDER_LOUDEST, steady.max(axis=1) * UNDER_STEADY)
-    clear = spectrum[frames, bins] > np.maximum(floor[frames], steady[frames, bins] * RISE)
+    loudest, is_tone = highest.max(axis=1), _is_tone(spectrum, steady)
+    tones = cv2.dilate((loudest * is_tone)[:, None], np.ones((STEADY_FRAMES, 1), np.uint8))[:, 0]
+    floor = np.where(is_tone, np.inf, np.maximum(loudest * UNDER_LOUDEST, tones * UNDER_TONE))
+    around = np.maximum(steady[frames, bins], _shoulders(spectrum, frames, bins))
+    clear = spectrum[frames, bins] > np.maximum(floor[frames], around * RISE)
     return frames[clear], bins[clear]
+
+
+def _shoulders(spectrum: Floats, frames: Ints, bins: Ints) -> Floats:
+    mean: Floats = (spectrum[frames, bins - 3] + spectrum[frames, bins + 3]) / 2
+    return mean
+
+
+def _is_tone(spectrum: Floats, steady: Floats) -> Mask:
+    """Frames that are all one pure tone, or all hum.
+
+    They give no peaks at all, because a codec adds the same noise to the same tone every time.
+    Power is weighted towards the treble, so that a heavy bass note doesn't pass for a tone.
+    """
+    bins = np.arange(spectrum.shape[1], dtype=np.float32)
+    power = np.square(spectrum) * bins
+    loudest, frames = power.argmax(axis=1), np.arange(len(power))
+    totals, width = cv2.integral(power, sdepth=cv2.CV_64F), 4 + loudest // 8
+    low, high = (
+        totals[frames + 1, edge] - totals[frames, edge]
+        for edge in np.clip((loudest - width, loudest + width + 1), 0, len(bins))
+    )
+    whole = power.sum(axis=1)
+    is_tone: Mask = (high - low > PURE * whole) | (np.square(steady) @ bins > HUM * whole)
+    return is_tone
 
 
 def _surroundings(spectrum: Floats) -> Floats:

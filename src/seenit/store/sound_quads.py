@@ -46,7 +46,7 @@ class Density:
 
 
 STORED = Density(roots=20, partners=5, quads=50, tries_neighbours=False)
-SOUGHT = Density(roots=26, partners=8, quads=600, tries_neighbours=True)
+SOUGHT = Density(roots=36, partners=8, quads=800, tries_neighbours=True)
 
 
 @dataclass(frozen=True)
