@@ -106,6 +106,7 @@ def _from_transformers(name: str, size: int | None) -> Backbone:
 
     # It would list every weight of the classifier or the text tower that is left behind.
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     family = config.model_type
     if family not in FAMILIES:

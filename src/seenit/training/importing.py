@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
 from seenit.errors import SeenitError
 from seenit.training.backbones import load_backbone
@@ -18,11 +17,7 @@ from seenit.training.export import (
 )
 from seenit.training.pictures import ROOM_TO_CROP, load_pictures
 from seenit.training.recipes import QUIET, Watch
-
-
-class UnitLength(nn.Module):
-    def forward(self, vectors: Tensor) -> Tensor:
-        return functional.normalize(vectors)
+from seenit.training.whitening import UnitLength
 
 
 def import_backbone(

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import pickle
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
-from seenit.errors import SeenitError
+from seenit.errors import SeenitError, UnreadableError
+from seenit.media.walking import sha256
 from seenit.training.recipes import Recipe
 
 CHECKPOINT = "checkpoint.pt"
+SECONDS_A_CHECKPOINT = 120.0
 
 
 def best_device() -> torch.device:
@@ -27,6 +30,15 @@ def digest(parts: Iterable[bytes]) -> str:
     for part in parts:
         total.update(hashlib.sha256(part).digest())
     return total.hexdigest()
+
+
+def files_digest(files: Iterable[Path]) -> str:
+    """Of the files' content and order, so that a run survives a move to another machine."""
+    contents = []
+    for file in files:
+        with suppress(UnreadableError):
+            contents.append(sha256(file).encode())
+    return digest(contents)
 
 
 @contextmanager
@@ -95,6 +107,21 @@ def load_checkpoint(path: Path, parts: Mapping[str, Any]) -> dict[str, Any]:
     except (EOFError, KeyError, OSError, RuntimeError, pickle.UnpicklingError) as error:
         raise SeenitError(f"{path} is damaged: delete it to start again") from error
     return saved
+
+
+def steps_left(path: Path, parts: Mapping[str, Any], steps: int) -> range:
+    """Restore `parts` if there is a checkpoint."""
+    return range(load_checkpoint(path, parts)["step"] if path.exists() else 0, steps)
+
+
+def checkpointed(path: Path, parts: Mapping[str, Any], steps: range) -> Iterator[int]:
+    """The steps, with a checkpoint after the last and every few minutes before it."""
+    saved_at = time.monotonic()
+    for step in steps:
+        yield step
+        if step == steps[-1] or time.monotonic() - saved_at >= SECONDS_A_CHECKPOINT:
+            save_checkpoint(path, parts, step=step + 1)
+            saved_at = time.monotonic()
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:

@@ -14,7 +14,7 @@ from seenit.training.descriptor.loss import copy_loss
 from seenit.training.descriptor.network import DIMENSIONS, Descriptor
 from seenit.training.descriptor.recipe import Recipe
 from seenit.training.pictures import Pictures
-from seenit.training.runs import best_device, descend, load_checkpoint, save_checkpoint
+from seenit.training.runs import best_device, descend, save_checkpoint, steps_left
 
 STEPS_A_CHECKPOINT = 50
 
@@ -46,17 +46,15 @@ def train(
         return chosen, torch.from_numpy(pixels).to(device)
 
     parts = {"network": network, "average": average, "optimiser": optimiser}
-    start = 0
-    if checkpoint.exists():
-        start = load_checkpoint(checkpoint, parts)["step"]
-    else:
+    steps = steps_left(checkpoint, parts, recipe.steps)
+    if not steps.start:
         with torch.no_grad():
             warm_up = range(-min(12, recipe.steps), 0)
             network.start_whitened(torch.cat([network.pooled(batch(i)[1]) for i in warm_up]))
 
     for layer in frozen:
         layer.eval()
-    for step in range(start, recipe.steps):
+    for step in steps:
         chosen, pixels = batch(step)
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             vectors = network(pixels)

@@ -1,0 +1,73 @@
+"""The ViT paper's experiment at a size that one core can train: what its three rows share."""
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import torch
+from torch import Tensor
+
+from rows._media import split
+from seenit.edits import catalogue
+from seenit.evaluation.metrics import curve
+from seenit.training.backbones import embed, load_backbone
+from seenit.training.pictures import load_pictures
+from seenit.training.vit.make import post_processing, train
+from seenit.training.vit.recipe import Recipe
+
+TINY = "vit_tiny_patch16_224.augreg_in21k_ft_in1k"
+RECIPE = Recipe(
+    backbone=TINY,
+    cluster_backbone=TINY,
+    size=96,
+    pictures=400,
+    augmentations=12,
+    epochs=1,
+    batch=32,
+    imprint=True,
+    dimensions=96,
+)
+POOL, WHITENING, REFERENCES = 1200, 600, 500
+SIDE = 288
+
+
+def _some(files: list[Path], count: int) -> list[Path]:
+    return Random(0).sample(files, min(count, len(files)))
+
+
+def edited_queries(references: list) -> list:
+    """One copy of each reference, the four tiers in turn. No reference serves as a background."""
+    dice, tiers = Random(0), list(catalogue.TIERS)
+    return [
+        catalogue.apply(catalogue.draw(tiers[n % 4], dice), picture, n, references[-20:])
+        for n, picture in enumerate(references[:-20])
+    ]
+
+
+def embeddings(media: Path, work: Path, kind: str) -> dict[str, Tensor]:
+    """From the backbone `untrained`, or tuned on a `clustered` or a `random` subset."""
+    kept = work / f"vit-{kind}.pt"
+    if not kept.exists():
+        training, unseen = split(media, "image")
+        pool = _some(training, POOL)
+        if kind == "untrained":
+            backbone = load_backbone(RECIPE.backbone, RECIPE.size)
+        else:
+            (folder := work / f"vit-{kind}").mkdir(exist_ok=True)
+            backbone, _, _ = train(pool, replace(RECIPE, clustering=kind == "clustered"), folder)
+        references = load_pictures(_some(unseen, REFERENCES + 20), SIDE).pixels
+        pictures = {
+            "whitening": load_pictures(pool[:WHITENING], SIDE).pixels,
+            "references": references[:-20],
+            "queries": edited_queries(references),
+        }
+        torch.save({name: embed(backbone, p, RECIPE.size) for name, p in pictures.items()}, kept)
+    return torch.load(kept)
+
+
+def micro_ap(vectors: dict[str, Tensor], recipe: Recipe = RECIPE, unit: bool = True) -> float:
+    """Over all pairs by Euclidean distance. `unit` is the last scaling, which an encoder has."""
+    process = post_processing(vectors["whitening"], recipe)
+    sides = [process(vectors[side]) for side in ("queries", "references")]
+    distances = torch.cdist(*(map(torch.nn.functional.normalize, sides) if unit else sides))
+    return round(curve(-distances.numpy(), torch.eye(len(distances))).average_precision, 4)

@@ -1,0 +1,15 @@
+"""The region model on unseen groups, against plain Chamfer similarity on the same features."""
+
+from pathlib import Path
+
+from rows._region import RECIPE, prepare, trained
+from seenit.training.region.generated import Generated
+
+
+def measure(media: Path, work: Path) -> dict[str, object]:
+    footage, retrieval = prepare(media, work)
+    triplets = Generated(footage, range(len(footage)), RECIPE.frames)
+    model = retrieval.figures(trained(triplets, RECIPE, work / "region"))
+    chamfer = retrieval.figures(None)
+    headline = {"metric": "mAP", "method": model["mAP"], "baseline": chamfer["mAP"]}
+    return headline | {"model": model, "chamfer": chamfer}

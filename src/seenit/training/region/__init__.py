@@ -1,0 +1,1 @@
+"""The region-based video similarity model, which `--rerank` uses."""

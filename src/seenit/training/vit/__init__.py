@@ -1,0 +1,1 @@
+"""A Vision Transformer, fine-tuned to tell each training picture from all the others."""
