@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from seenit.errors import SeenitError
 from seenit.evaluation.metrics import Ties
@@ -98,7 +99,7 @@ class Benchmark:
         return replace(self, queries=queries, truth=truth)
 
     def save(self) -> None:
-        tables = {
+        tables: dict[str, tuple[Any, Sequence[Any]]] = {
             "references": (Registered, self.references),
             "queries": (Query, self.queries),
             "truth": (Pair, self.truth),

@@ -204,8 +204,8 @@ class Scoring:
 
     def _steps(self) -> list[float]:
         scores = self._true_scores[self._true_scores > UNSCORED]
-        ends = (0, 1) if self._calibrated or not len(scores) else (scores.min(), scores.max())
-        steps = np.linspace(*ends, STEPS + 1)[1:-1].round(3).tolist()
+        low, high = (0, 1) if self._calibrated or not len(scores) else (min(scores), max(scores))
+        steps = np.linspace(low, high, STEPS + 1)[1:-1].round(3).tolist()
         return sorted({*steps, self.review, self.flag})
 
 

@@ -64,6 +64,10 @@ def build(
             "there is nothing to make such queries from: a benchmark needs images, or videos or "
             "sound files of 2 s or more, that are not flat or silent"
         )
+    present = {(query.kind, query.role) for query in benchmark.queries}
+    for kind in ("clip", "image"):
+        if (kind, "copy") in present and (kind, "lookalike") not in present:
+            bench.say(f"no {kind} lookalikes: for those, put each scene's files in a subfolder")
     benchmark.save()
     benchmark = _without(benchmark, _render(planner.recipes, bench))
     benchmark.save()

@@ -14,6 +14,7 @@ SHORTEST = 2.0
 LONG_ENOUGH = 4.5
 """Seconds of video that a full-length excerpt needs."""
 HELD_BACK = 0.25
+LEAST_UNRELATED = 0.15
 
 LEADER_SECONDS = 3.0
 LEADER_REFERENCES = 5
@@ -62,21 +63,14 @@ def cast(sources: Sequence[Source], scenes: Mapping[Path, str], most: int, dice:
         if source.kind == "image" or source.duration >= SHORTEST:
             by_scene[scenes.get(source.path, "")].append(Footage(source, 0, source.duration))
     alone = by_scene.pop("", []) + [scene[0] for scene in by_scene.values() if len(scene) == 1]
-    result = Cast()
-    # A pair from each scene in turn, so that one large scene doesn't supply every lookalike.
-    turns = zip_longest(*(zip(s[::2], s[1::2], strict=False) for s in by_scene.values()))
-    for registered, other in [pair for turn in turns for pair in turn if pair][: most // 4]:
-        result.references.append(registered)
-        result.lookalikes.append(replace(other, likeness="scene"))
-    short = [one for one in alone if one.source.kind != "image" and one.length < LONG_ENOUGH]
-    if 0 < len(short) < len(alone) * 0.75:
-        result.unrelated, alone = short, [one for one in alone if one.length >= LONG_ENOUGH]
-    # The longest stay references: finding a moment in them is the harder job.
-    longest = set(sorted(alone, key=lambda one: -one.length)[: len(alone) // 10])
-    alone.sort(key=lambda one: one in longest)
-    held = max(round(len(alone) * HELD_BACK), len(alone) + len(result.references) - most)
-    result.unrelated += alone[:held]
-    result.references += alone[held:]
+    crowds, result = [scene for scene in by_scene.values() if len(scene) > 1], Cast()
+    # Where most files are in scenes, whole scenes have to stand in as the unrelated ones.
+    missing = LEAST_UNRELATED * sum(map(len, [alone, *crowds])) - HELD_BACK * len(alone)
+    while len(crowds) > 1 and len(result.unrelated) < missing:
+        result.unrelated += crowds.pop()
+    spare = _pair_off(crowds, most // 4, result)
+    _hold_back(alone, most, result)
+    result.references += spare[: most - len(result.references)]
     if sources and sources[0].kind == "video":
         _split(result)
         _give_leaders(result)
@@ -85,6 +79,31 @@ def cast(sources: Sequence[Source], scenes: Mapping[Path, str], most: int, dice:
         for number, one in enumerate(result.references)
     ]
     return result
+
+
+def _pair_off(scenes: Sequence[list[Footage]], most: int, cast: Cast) -> list[Footage]:
+    """Register one file of a scene and make the next a lookalike. Returns those left over."""
+    # A pair from each scene in turn, so that one large scene doesn't supply every lookalike.
+    turns = zip_longest(*(zip(scene[::2], scene[1::2], strict=False) for scene in scenes))
+    pairs = [pair for turn in turns for pair in turn if pair][:most]
+    cast.references += [first for first, _ in pairs]
+    cast.lookalikes += [replace(second, likeness="scene") for _, second in pairs]
+    used = {one for pair in pairs for one in pair}
+    return [one for scene in scenes for one in scene if one not in used]
+
+
+def _hold_back(files: list[Footage], most: int, cast: Cast) -> None:
+    short = [one for one in files if 0 < one.length < LONG_ENOUGH]
+    if len(short) < len(files) * 0.75:
+        cast.unrelated += short
+        files = [one for one in files if not 0 < one.length < LONG_ENOUGH]
+    # The longest stay references: finding a moment in them is the harder job.
+    longest = set(sorted(files, key=lambda one: -one.length)[: len(files) // 10])
+    files = sorted(files, key=lambda one: one in longest)
+    surplus = len(files) + len(cast.references) - most
+    held = max(round(len(files) * HELD_BACK), surplus, 1 if len(files) > 1 else 0)
+    cast.unrelated += files[:held]
+    cast.references += files[held:]
 
 
 def _halves(whole: Footage) -> tuple[Footage, Footage]:
@@ -113,7 +132,7 @@ def _split(cast: Cast) -> None:
         source = whole.source
         rows, registered = (source.between(half.start, half.end) for half in (later, first))
         # A loop, a replay or a frozen picture is the same footage after all.
-        source.shared[shared_moments(source, rows, source, registered)[0]] = True
+        source.mark_shared(shared_moments(source, rows, source, registered)[0])
         # A file that repeats itself throughout is of more use whole.
         if source.shared[rows].sum() < rows.sum() / 2:
             cast.references[cast.references.index(whole)] = first

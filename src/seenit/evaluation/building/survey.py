@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from seenit.arrays import Floats, Mask, Pixels
+from seenit.arrays import Floats, Ints, Mask, Pixels
 from seenit.errors import UnreadableError
 from seenit.evaluation.caching import cached
 from seenit.media.base import SOUND_RATE, Sound
@@ -19,6 +20,7 @@ THUMB = 32
 SIDE = 4 * THUMB
 LEAST_CONTRAST = 6.0
 """The deviation of grey levels under which a picture is flat."""
+SHARED_GAP = 3.0
 LEVELS_A_SECOND = 20
 SILENT = -60.0
 """Decibels below full scale."""
@@ -43,13 +45,21 @@ class Source:
     @cached_property
     def lively(self) -> Mask:
         if self.kind == "sound":
-            return self.levels[(self.times * LEVELS_A_SECOND).astype(int)] > SILENT
+            return np.asarray(self.levels[(self.times * LEVELS_A_SECOND).astype(int)] > SILENT)
         return np.asarray(self.thumbs.std((1, 2)) >= LEAST_CONTRAST)
+
+    def mark_shared(self, rows: Ints) -> None:
+        """Short gaps are marked too: fast motion hides a copy between two samples."""
+        self.shared[rows] = True
+        for first, last in pairwise(np.flatnonzero(self.shared)):
+            self.shared[first:last] |= self.times[last] - self.times[first] <= SHARED_GAP
 
     def can_judge(self, start: float, end: float) -> bool:
         """Whether most of a stretch shows something, and none of it is shared."""
-        rows = np.flatnonzero(self.between(start - INTERVAL, end + INTERVAL))
-        return self.lively[rows].sum() > len(rows) / 2 and not self.shared[rows].any()
+        # From the last sample before it to the first one after.
+        first, last = np.searchsorted(self.times, start, "right"), np.searchsorted(self.times, end)
+        rows = slice(max(0, first - 1), last + 1)
+        return bool(self.lively[rows].mean() > 0.5) and not self.shared[rows].any()
 
 
 def thumb_of(picture: Pixels) -> Pixels:

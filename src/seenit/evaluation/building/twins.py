@@ -10,7 +10,6 @@ from dataclasses import replace
 import cv2
 import faiss
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from seenit.arrays import Floats, Ints, Mask, Pixels
 from seenit.evaluation.building.survey import (
@@ -27,14 +26,18 @@ from seenit.workers import report
 
 ALIKE = 0.8
 """The correlation of two thumbnails from which a closer look is worth its cost."""
+SAME_IMAGE = 0.96
+"""Retouched and resampled images correlate above this, and two photos of one thing seldom do."""
 SAME_MOTION = 0.85
 SAME_LEVELS = 10
 """Grey levels by which two encodings of one picture differ at most, anywhere in a thumbnail."""
 STILL = 1.0
 """The deviation of a change of picture under which it is only noise."""
 SAME_LOUDNESS = 0.9
-LISTENED_SECONDS = 8
+LISTENED = 8 * LEVELS_A_SECOND
 
+MOST_SHARED = 0.4
+"""A file with a greater share of itself in another is left out."""
 PROBES = 64
 SUSPECTS = 3
 CLOSE_LOOKS = 8
@@ -42,7 +45,7 @@ SKETCH = THUMB // 2
 
 
 def _spread(rows: Ints, most: int) -> Ints:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+    return np.take(rows, np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int))
 
 
 def _turned(thumbs: Pixels, way: int) -> Pixels:
@@ -64,7 +67,10 @@ def _is_same_moment(source: Source, row: int, other: Source, other_row: int) -> 
     picture = source.thumbs[row]
     if _is_same_picture(picture, other.thumbs[other_row, None]):
         return True
-    if other.kind != "video":
+    correlation = unit_rows(picture[None])[0] @ unit_rows(other.thumbs[other_row, None])[0]
+    if source.kind == "image" and correlation >= SAME_IMAGE:
+        return True
+    if other.kind == "image":
         return False
     # Two copies are seldom sampled at the same frames, so look at every frame nearby.
     beside = row + 1 if row + 1 < len(source.times) else max(0, row - 1)
@@ -109,12 +115,15 @@ class _Kept:
     def __init__(self) -> None:
         self.sources: list[Source] = []
         self._owners: list[int] = []
+        self._swings: list[Floats] = []
         self._index = faiss.IndexFlatIP(SKETCH * SKETCH)
 
     def add(self, source: Source) -> None:
         if source.kind != "sound":
             self._index.add(_sketches(source.thumbs[source.lively]))
             self._owners += [len(self.sources)] * int(source.lively.sum())
+        if len(source.levels):
+            self._swings.append(_swings(source.levels))
         self.sources.append(source)
 
     def suspects(self, source: Source) -> list[tuple[Source, int]]:
@@ -128,38 +137,38 @@ class _Kept:
         return [(self.sources[owner], way) for owner, way in ways.items()][:SUSPECTS]
 
     def shows(self, source: Source) -> bool:
-        """Whether most of a file is here already. If less is, that much is marked on both."""
+        """Whether much of a file is here already. If a little is, that is marked on both."""
         marks = []
         for other, way in self.suspects(source):
             turned = replace(source, thumbs=_turned(source.thumbs, way))
             mine, theirs = shared_moments(turned, source.lively, other, other.lively)
-            source.shared[mine] = True
+            source.mark_shared(mine)
             marks.append((other, theirs))
-        if source.shared.sum() > source.lively.sum() / 2:
+        if source.shared.sum() > source.lively.sum() * MOST_SHARED:
             return True
         for other, theirs in marks:
-            other.shared[theirs] = True
+            other.mark_shared(theirs)
         return False
 
     def plays(self, source: Source) -> bool:
         """Whether the loudness of a sound file's middle rises and falls like a kept file's."""
-        levels = _swings(source.levels)
-        length = min(len(levels), LISTENED_SECONDS * LEVELS_A_SECOND)
-        windows = sliding_window_view(levels, length)
-        middle = np.ascontiguousarray(windows[len(windows) // 2])
-        return any(
-            cv2.matchTemplate(_swings(other.levels), middle, cv2.TM_CCOEFF_NORMED).max()
-            >= SAME_LOUDNESS
-            for other in self.sources
-            if len(other.levels) >= length
-        )
+        swings = _swings(source.levels)
+        middle = swings[max(0, (len(swings) - LISTENED) // 2) :][:LISTENED]
+        return any(_best_correlation(middle, other) >= SAME_LOUDNESS for other in self._swings)
 
 
 def _swings(levels: Floats) -> Floats:
     """Loudness without its slow swells, which unrelated music has in common."""
-    column = levels.astype(np.float32)[:, None]
+    column = levels[:, None]
     swings: Floats = cv2.blur(column, (1, 3)) - cv2.blur(column, (1, LEVELS_A_SECOND + 1))
-    return swings[:, 0]
+    return swings.ravel()
+
+
+def _best_correlation(part: Floats, whole: Floats) -> float:
+    if len(whole) < len(part):
+        return 0.0
+    energies = np.correlate(whole**2, np.ones(len(part))) * (part @ part)
+    return float((np.correlate(whole, part) / np.sqrt(energies + 1e-3)).max())
 
 
 def distinct(sources: Sequence[Source]) -> list[Source]:
