@@ -11,6 +11,7 @@ from seenit.errors import SeenitError
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 50
+_END = "end"
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r\n])"
 
 
@@ -93,7 +94,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows that hold something, each with its line number."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
-        cells = [_restored(cell.strip()).strip("\0").strip() for cell in row]
+        cells = [_restored(cell).strip("\0").strip() for cell in row]
         if any(cells) and not cells[0].startswith("```"):
             yield reader.line_num, cells
 
@@ -112,6 +113,10 @@ def _from_header(text: str, required: list[str], path: Path) -> list[tuple[int, 
         if not headers:
             raise SeenitError(f"{path}: no header row has the columns {', '.join(required)}")
         _, first, delimiter = max(headers, key=lambda header: header[0])
-        return [row for row in _rows(text, delimiter) if row[0] >= first]
+        # An open quote would swallow every row after it, and this one too.
+        *rows, (_, last) = _rows(f"{text}\n{_END}", delimiter)
+        if last != [_END]:
+            raise SeenitError(f"{path}: a quote is opened and never closed")
+        return [row for row in rows if row[0] >= first]
     except csv.Error as error:
         raise SeenitError(f"{path} is not a CSV table: {error}") from error

@@ -195,6 +195,9 @@ class Container:
     @property
     def stated_duration(self) -> float | None:
         """What the header says, if there is one."""
+        # Where the clock starts late, some headers give its last reading and not the length.
+        if (self.av.start_time or 0) > av.time_base:
+            return None
         if self.av.duration and self.av.duration_estimation_method == "stream":
             return self.av.duration / av.time_base
         return None

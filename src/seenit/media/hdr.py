@@ -31,7 +31,7 @@ def _light(curve: int) -> Floats:
         nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
     light = nits / WHITE_NITS
     over = np.maximum(light - KNEE, 0)
-    return np.float32(np.minimum(light, KNEE) + (1 - KNEE) * over / (over + 1 - KNEE))
+    return np.asarray(np.minimum(light, KNEE) + (1 - KNEE) * over / (over + 1 - KNEE), np.float32)
 
 
 def to_sdr(pixels: Pixels, curve: int) -> Pixels:

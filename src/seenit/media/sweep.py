@@ -26,7 +26,7 @@ class Sweep:
         self._ends: dict[int, float] = {}
         self._read_to = 0
         self._latest = 0.0
-        self._torn: dict[int, bool] = {}
+        self._torn = False
         self.holes = 0
 
     def packets(self, index: int | None) -> Iterator[Packet]:
@@ -39,7 +39,7 @@ class Sweep:
                 self._ends[stream] = (packet.pts + (packet.duration or 0)) * self._ticks[stream]
                 if watch:
                     self._look_for_hole(packet, packet.pts * self._ticks[stream])
-            self._torn[stream] = packet.is_corrupt
+            self._torn |= packet.is_corrupt
             if stream == index:
                 yield packet
             elif listener := self._listeners.get(stream):
@@ -73,11 +73,10 @@ class Sweep:
 
     @property
     def stopped_short(self) -> bool:
-        """The last packet was torn, or the demuxer left much of the file unread."""
+        """A packet ran past the end, or the demuxer left much of the file unread."""
         container = self._container
         unread = container.size - self._read_to > max(HOLE_BYTES, container.size / 100)
-        torn = container.format in ("flv", "mpeg") and any(self._torn.values())
-        return torn or (container.format == "flv" and unread)
+        return {"mpeg": self._torn, "flv": unread}.get(container.format, False)
 
     @property
     def last_timestamp(self) -> float:

@@ -131,8 +131,13 @@ class Timeline:
 
     def runs(self, packets: Iterable[Packet]) -> Iterator[Run]:
         run: list[Coded] = []
-        size = 0
+        size = position = 0
         for packet in packets:
+            if self.track.streamed and packet.pos is not None:
+                # Where streams were joined, the first one's last packet comes at the very end.
+                if packet.pos < position:
+                    continue
+                position = packet.pos
             coded = self._timed(packet)
             limits.check_duration(coded.time)
             key = packet.is_keyframe

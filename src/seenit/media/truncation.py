@@ -14,6 +14,7 @@ MP4_DATA = (b"mdat", b"moov", b"moof")
 SEGMENT, CLUSTER, BLOCK, BLOCK_GROUP = 0x18538067, 0x1F43B675, 0xA3, 0xA0
 UNKNOWN_RIFF_SIZE = 0x7FFF_0000
 """Writers to a pipe can't go back to fill the size in, and put about the largest one instead."""
+FLV_TAGS = (8, 9, 18)
 LONGEST_OGG_PAGE = 65_307
 
 
@@ -82,6 +83,14 @@ def _ogg(read: Read, size: int) -> bool:
     return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
 
 
+def _flv(read: Read, size: int) -> bool:
+    position = 13
+    while (head := read(position, 4)) and head[0] in FLV_TAGS:
+        position += 11 + int.from_bytes(head[1:]) + 4
+    # Some writers leave out the length that should follow the last tag.
+    return position > size + 4
+
+
 def _asf(read: Read, size: int) -> bool:
     header_length = int.from_bytes(read(16, 8), "little")
     data_length = int.from_bytes(read(min(size, header_length + 16), 8), "little")
@@ -97,4 +106,5 @@ _CHECKS: dict[str, Callable[[Read, int], bool]] = {
     "mpegts": _transport_stream,
     "ogg": _ogg,
     "asf": _asf,
+    "flv": _flv,
 }

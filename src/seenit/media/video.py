@@ -20,7 +20,7 @@ from seenit.media.truncation import is_truncated
 SHORTFALL_SECONDS = 1.0
 SHORTFALL_SHARE = 0.01
 """Headers are often a little off. Falling short of one by more than both of these is damage."""
-EXACT, EXACT_SHORTFALL = ("flac", "mp3"), 0.15
+EXACT, EXACT_SHORTFALL = ("flac", "mp3"), 0.1
 """These headers count the samples or the frames."""
 
 
