@@ -1,0 +1,92 @@
+"""Every error has one shape: {"error": {"code": ..., "message": ...}}."""
+
+import errno
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse
+
+from seenit.errors import LibraryError, SeenitError, UnreadableError
+from seenit.server.runner import QueueFullError
+from seenit.server.service import UNEXPECTED, Service
+
+RETRY_SECONDS = 5
+log = logging.getLogger(__name__)
+
+
+class ErrorDetail(BaseModel):
+    code: str = Field(description="For programs, such as `queue_full`.")
+    message: str = Field(description="For people.")
+
+
+class ErrorBody(BaseModel):
+    error: ErrorDetail
+
+
+class Problem(HTTPException):
+    def __init__(
+        self, status: int, code: str, message: str, headers: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(status, message, headers)
+        self.code = code
+
+    def response(self) -> JSONResponse:
+        message = self.detail.encode(errors="replace").decode()
+        body = ErrorBody(error=ErrorDetail(code=self.code, message=message))
+        return JSONResponse(body.model_dump(), self.status_code, self.headers)
+
+
+def not_found(thing: str) -> Problem:
+    return Problem(404, "not_found", f"there is no such {thing}")
+
+
+def invalid(message: str) -> Problem:
+    return Problem(422, "invalid", message)
+
+
+def disk_full() -> Problem:
+    return Problem(507, "disk_full", "the server has no room on its disk for this upload")
+
+
+def as_problem(error: Exception, service: Service) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case HTTPException():
+            code = HTTPStatus(error.status_code).name.lower()
+            return Problem(error.status_code, code, error.detail, dict(error.headers or {}))
+        case RequestValidationError():
+            faults = (
+                f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5]
+            )
+            return invalid("; ".join(faults))
+        case ClientDisconnect():
+            return Problem(400, "cut_short", "the caller hung up before the upload ended")
+        case QueueFullError():
+            return Problem(429, "queue_full", str(error), {"Retry-After": str(RETRY_SECONDS)})
+        case UnreadableError():
+            return Problem(422, "unreadable", service.explain(error))
+        case LibraryError():
+            log.error("the library can't be used", extra={"cause": str(error)})
+            return Problem(503, "library_unavailable", service.explain(error))
+        case SeenitError():
+            return invalid(service.explain(error))
+        case OSError(errno=errno.ENOSPC):
+            return disk_full()
+    log.error("the request failed", exc_info=error)
+    return Problem(500, "internal", UNEXPECTED)
+
+
+def reshape_errors(app: FastAPI, service: Service) -> None:
+    """Replace FastAPI's own handlers. All other errors rise to the gate."""
+
+    async def answer(request: Request, error: Exception) -> JSONResponse:
+        return as_problem(error, service).response()
+
+    for kind in HTTPException, RequestValidationError:
+        app.add_exception_handler(kind, answer)

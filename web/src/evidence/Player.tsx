@@ -1,0 +1,40 @@
+import type { Span } from "../api/types";
+import { useVeil, VeilButton } from "../ui/Veil";
+import { Screen } from "./Screen";
+import type { Source } from "./sources";
+import { Timeline, type Mark } from "./Timeline";
+import { Transport } from "./Transport";
+import type { Playhead } from "./usePlayhead";
+
+interface Props {
+  label: string;
+  source: Source;
+  playhead: Playhead;
+  highlighted?: Span[];
+}
+
+/** One file on its own. */
+export function Player({ label, source, playhead, highlighted = [] }: Props) {
+  const veil = useVeil();
+  const lane = source.kind === "sound" ? "sound" : "picture";
+  const marks = (spans: Span[], tone: Mark["tone"]) =>
+    spans.map((span): Mark => ({ ...span, lane, tone }));
+  return (
+    <section className={`evidence alone ${veil.className}`} aria-label={label}>
+      <Screen label={label} source={source} time={playhead.time} playing={playhead.playing}>
+        <Timeline
+          label={label}
+          duration={source.duration}
+          time={playhead.time}
+          lanes={[lane]}
+          marks={[...marks(source.ignored ?? [], "ignored"), ...marks(highlighted, "current")]}
+          onSeek={playhead.seek}
+        />
+      </Screen>
+      <div className="row">
+        <Transport source={source} playhead={playhead} />
+        {source.kind !== "sound" && !source.missing && <VeilButton veil={veil} />}
+      </div>
+    </section>
+  );
+}
