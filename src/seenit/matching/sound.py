@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from sqlite3 import Connection
@@ -52,9 +53,10 @@ def _try(
 ) -> None:
     """Add to `traces` the guesses that explain their window better than those already there."""
     tried: dict[tuple[int, int], list[float]] = defaultdict(list)
-    failures = 0
+    failures, middle = 0, (guesses[0].window + 0.5) * WINDOW
+    start, end = middle - WINDOW / 2 - 1, middle + WINDOW / 2 + 1
     for guess in guesses:
-        hits, middle = guess.shelf_hits[guess.rows], (guess.window + 0.5) * WINDOW
+        hits = guess.shelf_hits[guess.rows]
         key, track, origin = store.locate(connection, hits.shelf, hits.places[0])
         speed, shift = float(hits.speeds.mean()), float(hits.shifts.mean())
         rough = Line.fitted(hits.times, hits.places - origin, speed, shift, trust=2.0)
@@ -63,13 +65,18 @@ def _try(
             continue
         places.append(place)
         reference = partial(store.load_stretch, connection, key, track)
-        run = settle(peaks, reference, rough, middle - WINDOW / 2 - 1, middle + WINDOW / 2 + 1)
+        run = settle(peaks, reference, rough, start, end)
         if run is None or run.total < LEAST_EVIDENCE:
             failures += 1
             if failures == FAILURES:
                 return
         elif _is_news(run, traces[key]):
             traces[key].append(follow(peaks, reference, run))
+            # Every turn of an exact loop has the same votes, but only one carries a whole copy.
+            if abs(run.line().offset) > 1 and len(traces[key]) <= 3:
+                whole = settle(peaks, reference, replace(run.line(), offset=0), start, end)
+                if whole and whole.total > 0.9 * run.total:
+                    traces[key].insert(0, follow(peaks, reference, whole))
 
 
 def _is_news(run: Trace, known: list[Trace]) -> bool:

@@ -195,28 +195,44 @@ def _pitch_error(pitches: Floats) -> Floats:
     return steps
 
 
+def _timing(late: Floats) -> Floats:
+    """Noise moves most peaks a little and the odd one far: a Cauchy density."""
+    density: Floats = 1 / (np.pi * JITTER * (1 + (late / JITTER) ** 2))
+    return density
+
+
+def _crowding(query: Soundprint, times: Floats) -> Floats:
+    """How many times denser than usual the other peaks are, at the times of some of the query's."""
+    ends, lasts, firsts, starts = (
+        query.times.searchsorted(times + reach) for reach in (NEARBY, 0.028, -0.028, -NEARBY)
+    )
+    crowding: Floats = (lasts - firsts - 1) / (ends - starts) * (NEARBY / 0.028)
+    return np.maximum(crowding, 1)
+
+
 def _trace(query: Soundprint, peaks: Soundprint, survival: Floats, line: Line) -> Trace:
     rows, late, sharp, levels = _pairs(query, peaks, line, slack=0, reach=NEARBY)
     in_tune = np.exp(-0.5 * (sharp / _pitch_error(peaks.pitches[rows] + line.shift)) ** 2)
     on_time = np.abs(late) < ON_TIME
-    # Music in the same key keeps coming back to the same pitches, so chance is judged by pitch.
     others = np.bincount(rows, in_tune * ~on_time, len(peaks))
-    chance = (others + 0.5) / (2 * NEARBY)
 
     rows, late = rows[on_time], late[on_time]
     heard = np.zeros(len(peaks), bool)
     delays, sharps, gains, fits = np.zeros((4, len(peaks)))
     gains[rows] = levels[on_time].astype(float) - peaks.levels[rows]
     heard[rows], delays[rows], sharps[rows] = True, late, sharp[on_time]
-    # Noise moves most peaks a little and the odd one far: a Cauchy distribution.
-    fits[rows] = in_tune[on_time] / (np.pi * JITTER * (1 + (late / JITTER) ** 2))
+    fits[rows] = in_tune[on_time] * _timing(late)
+    # Music in the same key comes back to the same pitches, and at the same tempo to the same beats.
+    times = line.query_times(peaks.times)
+    chance = (others + 0.5) / (2 * NEARBY)
+    chance[rows] *= _crowding(query, times[rows] + late)
     evidence = np.log(1 - survival + survival * fits / chance)
     return Trace(
         ref_times=peaks.times,
         pitches=peaks.pitches,
         levels=peaks.levels,
         survival=survival,
-        times=line.query_times(peaks.times),
+        times=times,
         heard=heard,
         delays=delays,
         shifts=line.shift + sharps,

@@ -12,7 +12,7 @@ from seenit.types import Segment
 LEAST_EVIDENCE = 20.0
 """Unrelated music reaches this now and then, and seldom goes much further."""
 LEAST_SCORE = 0.3
-LOUD = 36
+LOUD = 44
 """Levels under the loudest peak."""
 CHANGED = 0.015
 """A smaller change of speed or pitch may be an error of measurement."""
@@ -23,8 +23,11 @@ def finding_of(key: int, run: Trace, tracks: dict[int, Soundprint]) -> Finding |
     if run.total < LEAST_EVIDENCE:
         return None
     line = run.line()
+    start, end = run.times[run.evidence > 0][[0, -1]].clip(0).tolist()
     kept, needed = _share_kept(run), _share_needed(run, line, tracks[int(run.query_tracks[0])])
-    beyond_chance = np.interp(run.total, (LEAST_EVIDENCE, 30, 45, 300), (LEAST_SCORE, 0.7, 0.9, 1))
+    # A few notes in common give many peaks at once, so a short stretch needs more evidence.
+    evidence = run.total * min(1.0, (end - start) / 6)
+    beyond_chance = np.interp(evidence, (10, LEAST_EVIDENCE, 28, 42, 300), (0, 0.4, 0.7, 0.9, 1))
     beyond_beeps = np.interp(_variety(run), (3, 4, 5, 7, 14), (0, LEAST_SCORE, 0.7, 0.9, 1))
     beyond_covers = np.interp(kept - needed, (-0.45, -0.2, 0, 0.3), (0.5, 0.7, 0.9, 1))
     score = float(min(beyond_chance, beyond_beeps, beyond_covers, 0.99))
@@ -38,7 +41,6 @@ def finding_of(key: int, run: Trace, tracks: dict[int, Soundprint]) -> Finding |
         notes.append("the sound is buried in other sound, or is another version of the piece")
     if beyond_beeps < 0.9:
         notes.append("the sound is too short or plain to be sure of")
-    start, end = run.times[run.evidence > 0][[0, -1]].clip(0).tolist()
     ref_start, ref_end = (max(0.0, line.ref_time(time)) for time in (start, end))
     segment = Segment(start, end, ref_start, ref_end, line.speed, evidence=("sound",))
     return Finding(key, segment, score, tuple(notes))
@@ -59,7 +61,8 @@ def _share_needed(run: Trace, line: Line, query: Soundprint) -> float:
     is_retimed = abs(math.log(line.speed) - math.log(2) * line.shift / OCTAVE) > CHANGED
     if is_retimed:
         return float(np.interp(jitter, (0.005, 0.010), (0.55, 0.76)))
-    return float(np.interp(_share_left_out(run, line, query), (0.05, 0.10), (0.45, 0.68)))
+    left_out = _share_left_out(run, line, query)
+    return float(np.interp(left_out, (0.04, 0.08, 0.35, 0.6), (0.45, 0.7, 0.7, 0.95)))
 
 
 def _share_left_out(run: Trace, line: Line, query: Soundprint) -> float:

@@ -1,17 +1,18 @@
 """Share a query out between the lines found in one reference."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
+from seenit.arrays import Floats
 from seenit.matching.sound_lines import Trace
 from seenit.matching.sound_score import LEAST_EVIDENCE
 
 STEP = 0.5
 """Seconds of the query that go to one line."""
-MASKED = -1.5
-"""The most that a step can count against a line, since talk can hide a few seconds altogether."""
+NOTHING = -1
+BRIDGED = 6.0
+"""Talk can drown a line for this many seconds without ending its stretch."""
 
 
 def stretches(traces: list[Trace]) -> Iterator[Trace]:
@@ -31,22 +32,31 @@ def stretches(traces: list[Trace]) -> Iterator[Trace]:
         yield from _shared_out(group, end)
 
 
-def _shared_out(traces: list[Trace], end: float) -> Iterator[Trace]:
-    """The Viterbi path over steps of the query, whose states are the traces and no trace."""
+def _shared_out(traces: list[Trace], end: float) -> list[Trace]:
     edges = np.arange(traces[0].times[0], end + 2 * STEP, STEP)
-    gains: list[dict[int, float]] = [{-1: 0.0} for _ in edges[1:]]
+    parts: list[tuple[int, float, float]] = []
+    for start, stop, state in zip(edges, edges[1:], _best_path(traces, edges), strict=False):
+        if state != NOTHING:
+            goes_on = parts and parts[-1][0] == state and start - parts[-1][2] <= BRIDGED
+            parts.append((state, parts.pop()[1] if goes_on else start, stop))
+    return [traces[state].between(start, stop) for state, start, stop in parts]
+
+
+def _best_path(traces: list[Trace], edges: Floats) -> list[int]:
+    """The trace that has each step, by Viterbi's algorithm."""
+    gains: list[dict[int, float]] = [{NOTHING: 0.0} for _ in edges[1:]]
     for number, trace in enumerate(traces):
         first, last = np.searchsorted(edges, trace.times[[0, -1]], "right")
-        within = np.maximum(trace.evidence_within(edges[first - 1 : last + 1]), MASKED)
+        within = trace.evidence_within(edges[first - 1 : last + 1])
         for step, gain in enumerate(within.tolist(), first - 1):
             gains[step][number] = gain
 
-    totals, sources = {-1: 0.0}, []
+    totals, sources = {NOTHING: 0.0}, []
     for gain_of in gains:
         leader, before = max(totals, key=totals.__getitem__), totals
         source, totals = {}, {}
         for state, gain in gain_of.items():
-            switched = before[leader] - (LEAST_EVIDENCE if state >= 0 else 0)
+            switched = before[leader] - (LEAST_EVIDENCE if state != NOTHING else 0)
             stayed = before.get(state, -np.inf)
             source[state] = state if stayed >= switched else leader
             totals[state] = max(stayed, switched) + gain
@@ -54,8 +64,4 @@ def _shared_out(traces: list[Trace], end: float) -> Iterator[Trace]:
     path = [max(totals, key=totals.__getitem__)]
     for source in sources[:0:-1]:
         path.append(source[path[-1]])
-
-    for state, same in groupby(range(len(path)), lambda step: path[-1 - step]):
-        if state >= 0:
-            steps = list(same)
-            yield traces[state].between(edges[steps[0]], edges[steps[-1] + 1])
+    return path[::-1]
