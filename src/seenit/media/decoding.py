@@ -13,7 +13,6 @@ from seenit.media.scaling import Scaler
 from seenit.media.tracks import Coded, Run, Track
 
 TICKS = 1_000_000
-AV1 = "libdav1d"
 
 
 class Decoded(NamedTuple):
@@ -70,7 +69,7 @@ class Decoder:
         codec.codec_tag = model.codec_tag
         codec.thread_count, codec.thread_type = setup.threads, "FRAME"
         codec.options = {"max_pixels": str(limits.VIDEO_PIXELS)}
-        if model.name == AV1:
+        if self._track.is_av1:
             codec.options["filmgrain"] = "0"
         if setup.rough:
             codec.options["skip_loop_filter"] = "nokey"
@@ -82,7 +81,7 @@ class Decoder:
         """A picture that isn't needed is decoded only if others refer to it."""
         if self._track.counted:
             heapq.heappush(self._slots, coded.time)
-        elif self._codec.name != AV1:
+        elif not self._track.is_av1:
             # BIDIR would be faster, but x264 and x265 predict from B-frames.
             self._codec.skip_frame = "DEFAULT" if needed else "NONREF"
         coded.packet.pts, coded.packet.dts = round(coded.time * TICKS), None

@@ -3,7 +3,6 @@
 import bisect
 import itertools
 import math
-import statistics
 from collections.abc import Iterable, Iterator
 
 from seenit.media.base import SAMPLES_A_SHORT_CLIP, SHORT_CLIP
@@ -15,8 +14,8 @@ LAST_GAP = 1.5
 """In intervals, from the last sample to the end of the track."""
 SHORTEST_SHOT = 0.25
 """In intervals. Shorter ones are flashes, and get no sample of their own."""
-CUT_OVER_NEIGHBOURS = 2.5
-CUT_OVER_KEY_FRAME = 0.3
+CUT_OVER_NEIGHBOURS = 2.0
+CUT_OVER_KEY_FRAME = 0.15
 NEIGHBOURS = 4
 INTRA_CUT = 1.15
 SHOW_EXISTING_BYTES = 16
@@ -42,7 +41,7 @@ def plan(track: Track, runs: Iterator[Run], interval: float) -> Iterator[tuple[R
 
 def references(track: Track, run: Run) -> set[int]:
     """The packets that are decoded anyway on the way to later ones."""
-    if track.codec.name == "libdav1d":
+    if track.is_av1:
         small = {i for i, c in enumerate(run.coded) if c.packet.size <= SHOW_EXISTING_BYTES}
         return {0, *small}
     return set(_anchors(run))
@@ -113,8 +112,8 @@ class _Planner:
         self, run: Run, moments: list[Moment], chosen: list[Moment]
     ) -> Iterable[Moment]:
         """The first frame of each shot that would otherwise have no sample."""
-        cuts = _cuts(run)
-        if not cuts or self._track.counted:
+        # In these, a large packet's picture is not the one that is shown at its time.
+        if self._track.counted or self._track.is_av1 or not (cuts := _cuts(run)):
             return
         starts = [m for m in moments if m.position in cuts and m.time == run.coded[m.position].time]
         ends = [moment.time for moment in starts[1:]]
@@ -132,7 +131,7 @@ class _Planner:
 
 
 def _cuts(run: Run) -> set[int]:
-    """P-frames that took nearly a key frame's bytes, because nothing before them helped."""
+    """P-frames that took far more bytes than their neighbours, because nothing before them helped."""
     anchors = list(_anchors(run))[1:]
     sizes = [run.coded[position].packet.size for position in anchors]
     least = CUT_OVER_KEY_FRAME * run.coded[0].packet.size
@@ -140,7 +139,7 @@ def _cuts(run: Run) -> set[int]:
     for index, size in enumerate(sizes):
         if size > least:
             around = sizes[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1]
-            if size > CUT_OVER_NEIGHBOURS * statistics.median_low(around):
+            if size > CUT_OVER_NEIGHBOURS * sorted(around)[len(around) // 3]:
                 cuts.add(anchors[index])
     return cuts
 

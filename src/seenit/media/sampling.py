@@ -1,5 +1,6 @@
 """One pass over a video track that decodes as little as it can, on as many cores as it is given."""
 
+import math
 import queue
 import time
 from collections import deque
@@ -8,8 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from seenit.media import limits
-from seenit.media.base import Frame
-from seenit.media.decoding import AV1, Decoded, Decoder
+from seenit.media.base import Frame, fit
+from seenit.media.decoding import Decoded, Decoder
 from seenit.media.planning import references
 from seenit.media.tracks import Moment, Run, Track
 from seenit.workers import report
@@ -18,7 +19,9 @@ PIXELS_IN_DECODERS = 70_000_000
 """Each decoder holds up to 16 frames, so large frames get fewer threads."""
 MOST_THREADS = 16
 ROUGH_SHRINK = 2.0
-"""Shrinking by this much hides the blocks that the loop filter would have smoothed."""
+ROUGH_BITS = 0.3
+"""The loop filter is left out only where shrinking by so much hides the blocks, and the stream has
+so many bits a frame for each pixel that is kept. With fewer, the error builds up in plain sight."""
 LEADING_FRAMES = 3
 """Of an open group of pictures. Where frames are counted, later ones take their places."""
 
@@ -49,7 +52,8 @@ class Sampler:
         self._threads = max(
             1, min(threads, MOST_THREADS, PIXELS_IN_DECODERS // (width * height or 1))
         )
-        self._rough = max(width, height) >= ROUGH_SHRINK * side
+        self._shrinks = max(width, height) >= ROUGH_SHRINK * side
+        self._kept_pixels = math.prod(fit(width or 1, height or 1, side))
         self._idle: queue.SimpleQueue[Decoder] = queue.SimpleQueue()
         self._done = 0.0
         self._stopped = False
@@ -123,13 +127,15 @@ class Sampler:
             decoder = Decoder(self._track)
         # dav1d is told once which frames to skip, and not packet by packet.
         references_only = (
-            self._track.codec.name == AV1
+            self._track.is_av1
             and not run.continues
             and {moment.position for moment in moments} <= references(self._track, run)
         )
         # What can't be split at key frames is left to the codec's own threads.
         threads = self._threads if run.continues else 1
-        decoder.restart(run, self._rough and not run.continues, references_only, threads)
+        bits = 8 * sum(coded.packet.size for coded in run.coded) / len(run.coded)
+        rough = self._shrinks and bits > ROUGH_BITS * self._kept_pixels and not run.continues
+        decoder.restart(run, rough, references_only, threads)
         return _Work(decoder, {})
 
     def _packets_needed(self, run: Run, moments: list[Moment]) -> int:

@@ -88,6 +88,7 @@ class Track:
         codec = stream.codec_context
         limits.check_pixels(codec.width, codec.height, limits.VIDEO_PIXELS)
         self.number, self.index, self.codec = number, stream.index, codec
+        self.is_av1 = codec.name == "libdav1d"
         self.geometry = Geometry.of(stream)
         self.streamed = container.streamed
         self.tick = float(stream.time_base)
