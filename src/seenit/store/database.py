@@ -110,9 +110,10 @@ class Database:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            self._local.connection = self.connect()
-        connection: sqlite3.Connection = self._local.connection
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        # An immutable connection never notices what the library's owner writes.
+        if connection is None or not (self.writable or connection.in_transaction):
+            connection = self._local.connection = self.connect()
         return connection
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -128,12 +129,10 @@ class Database:
     def reading(self) -> Iterator[sqlite3.Connection]:
         """This thread sees the catalogue as it is now, whatever others write meanwhile."""
         with explained(self.folder):
-            if self.connection.in_transaction:
-                yield self.connection
-                return
-            if not self.writable:  # An immutable connection never notices its owner's changes.
-                self._local.connection = self.connect()
             connection = self.connection
+            if connection.in_transaction:
+                yield connection
+                return
             connection.execute("BEGIN")
             try:
                 connection.execute("SELECT 1 FROM encoders").fetchall()

@@ -3,6 +3,7 @@
 New descriptions gather beside the old ones, unseen by checks, until one transaction swaps them.
 """
 
+import re
 from pathlib import Path
 
 from seenit.fingerprint import Descriptors
@@ -44,8 +45,8 @@ class Move:
                 connection.execute(sql, [self._sha256])
             # Only now: a check that began before the last move may still have needed its encoder.
             named = {sha256 for (sha256,) in self._database.rows("SELECT sha256 FROM encoders")}
-            for path in (self._store.folder / ENCODERS).glob("[0-9a-f]" * 64 + ".onnx"):
-                if path.stem not in named:
+            for path in (self._store.folder / ENCODERS).glob("*.onnx"):
+                if re.fullmatch("[0-9a-f]{64}", path.stem) and path.stem not in named:
                     path.unlink()
 
     def keep(self, key: int, described: Descriptors) -> None:

@@ -52,7 +52,8 @@ class Neighbours:
 
     def best(self, k: int, share: int) -> "Neighbours":
         """For each row the best k, with at most `share` from one reference; best first."""
-        ordered = self[np.lexsort((self.addresses, -self.scores, self.rows))]
+        # One key sorts several times faster than two. An estimated cosine may pass 1.
+        ordered = self[np.argsort(self.rows * 8.0 - self.scores.clip(-3, 3), kind="stable")]
         pairs = ordered.rows << 39 | description_of(ordered.addresses)
         by_pair = np.argsort(pairs, kind="stable")
         fair = ordered[np.sort(by_pair[ranks(pairs[by_pair]) < share])]

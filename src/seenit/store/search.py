@@ -19,19 +19,31 @@ from seenit.store.folder import segment_path
 from seenit.store.neighbours import SHARES, Neighbours, exact, share_of
 
 QUERIES_AT_ONCE = 192
-CODES_A_QUERY = 40_000
-"""How many indexed vectors a query is compared with, where the bounds on probes allow."""
-LEAST_PROBES, MOST_PROBES = 8, 64
-WHOLE_PAGES = 4
-"""So many of a row's best candidates bring the descriptors that are stored next to them."""
+COMPARISONS = 4_000_000
+"""Of those queries with indexed vectors, in all, where the bounds on probes allow."""
+LEAST_PROBES, MOST_PROBES = 6, 64
+ALIKE = 0.85
+"""Queries with this cosine would probe much the same lists, so one of them probes for both."""
+WHOLE_PAGES = 2
+"""So many of each row's best candidates bring the rest of the page that they are stored in."""
+STRETCHES, IN_A_STRETCH = 24, 112
+"""So many of the very best bring their stretch of some 40 s, and the one on either side."""
 Spread = Callable[[Callable[..., Any], list[Any]], Iterable[Any]]
 """`itertools.starmap`, or its like on a cluster. Each call's first argument is a segment's path."""
 Wanted = dict[int, tuple[int, ...]]
 """The rows to search a segment for, each with the descriptions to leave out."""
 
 
-def _probes(indexed: int, lists: int) -> int:
-    return max(LEAST_PROBES, min(MOST_PROBES, lists * CODES_A_QUERY // indexed))
+def _probes(pairs: int, lists: int) -> int:
+    return max(LEAST_PROBES, min(MOST_PROBES, lists * COMPARISONS // pairs))
+
+
+def _distinct(queries: Floats) -> Floats:
+    alike, chosen = queries @ queries.T >= ALIKE, np.ones(len(queries), bool)
+    for row in range(len(queries)):
+        if chosen[row]:
+            chosen[row + 1 :] &= ~alike[row, row + 1 :]
+    return queries[chosen]
 
 
 def _crowded(wanted: Wanted, found: Neighbours, depth: int, bars: Floats, share: int) -> Wanted:
@@ -56,7 +68,8 @@ def _propose(
     """Each row's k best by the segments' estimates, and the segments that couldn't be used."""
     from seenit.store import segments
 
-    depth, share, probes = 2 * k, share_of(k), partial(_probes, sum(sizes.values()))
+    depth, share = 2 * k, share_of(k)
+    probes = partial(_probes, len(queries) * sum(sizes.values()))
     pending: dict[Path, Wanted] = {path: dict.fromkeys(range(len(queries)), ()) for path in sizes}
     best, unusable = Neighbours.joined([]), []
     for _ in range(SHARES):
@@ -77,6 +90,16 @@ def _propose(
     return best, unusable
 
 
+def _surroundings(layout: Layout, proposed: Neighbours) -> Ints:
+    """Pages that every row is compared with: what one frame of a copy finds, the rest find too."""
+    leading = proposed.best(WHOLE_PAGES, 1)
+    stretches = leading.addresses[np.argsort(-leading.scores, kind="stable")] // IN_A_STRETCH
+    _, firsts = np.unique(stretches, return_index=True)
+    starts = stretches[np.sort(firsts)[:STRETCHES], None] * IN_A_STRETCH
+    around = starts + np.arange(-IN_A_STRETCH, 2 * IN_A_STRETCH)
+    return np.unique(layout.page_of(np.append(leading.addresses, around)))
+
+
 def _nearest(
     connection: sqlite3.Connection,
     folder: Path,
@@ -91,13 +114,12 @@ def _nearest(
     unindexed = descriptors.held_by(connection, layout.encoder, None)
     if not sizes:
         return exact(queries, descriptors.stream(connection, layout, unindexed), k)
-    proposed, unusable = _propose(sizes, queries, k, spread)
+    proposed, unusable = _propose(sizes, _distinct(queries), k, spread)
     # A segment may be lost, or replaced since this snapshot began. That costs time, never a match.
     for path in unusable:
         unindexed |= descriptors.held_by(connection, layout.encoder, path.stem)
     proposed = proposed[~np.isin(description_of(proposed.addresses), list(unindexed))]
-    # Every row meets every candidate, so what one frame of a shot finds, the others find too.
-    pages = np.unique(layout.page_of(proposed.best(WHOLE_PAGES, WHOLE_PAGES // 2).addresses))
+    pages = _surroundings(layout, proposed)
     others = np.unique(proposed.addresses[~np.isin(layout.page_of(proposed.addresses), pages)])
     blocks = chain(
         descriptors.pages(connection, layout, pages),

@@ -19,6 +19,9 @@ LEAST_IN_A_LIST = 128
 SAMPLES_A_LIST = 32
 TRAINING_ROUNDS = 5
 
+# By default FAISS leaves BLAS unused for the queries of one upload, which is slower.
+faiss.cvar.distance_compute_blas_threshold = 16
+
 _mapped: dict[Path, tuple[Any, Ints]] = {}
 _mapping = threading.Lock()
 

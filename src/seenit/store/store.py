@@ -11,7 +11,7 @@ from typing import ClassVar
 from seenit.arrays import Floats
 from seenit.errors import LibraryError
 from seenit.fingerprint import Descriptors, Fingerprint, Hits, Preview
-from seenit.store import descriptors, previews, references, upkeep
+from seenit.store import descriptors, previews, references, sound, upkeep
 from seenit.store.database import CATALOGUE, Database, explained
 from seenit.store.folder import encoder_path, initialise, lock
 from seenit.store.search import Spread, search
@@ -94,6 +94,7 @@ class Store(references.References):
             in_use = descriptors.layout_of(connection).encoder
             descriptors.insert(connection, key, in_use, fingerprint.descriptors)
             previews.insert(connection, key, fingerprint.previews)
+            sound.insert(connection, key, fingerprint.sound)
             reference = self.by_key(key)
         assert reference
         return reference, True
