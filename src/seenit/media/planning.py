@@ -131,7 +131,7 @@ class _Planner:
 
 
 def _cuts(run: Run) -> set[int]:
-    """P-frames that took far more bytes than their neighbours, because nothing before them helped."""
+    """P-frames far larger than their neighbours, because nothing before them helped."""
     anchors = list(_anchors(run))[1:]
     sizes = [run.coded[position].packet.size for position in anchors]
     least = CUT_OVER_KEY_FRAME * run.coded[0].packet.size
