@@ -35,7 +35,7 @@ def test_a_peak_is_where_the_note_is():
     assert hertz(peaks.pitches) == pytest.approx([440, 1234], rel=0.002)
 
 
-@pytest.mark.parametrize("resumes", [9, 100_000])
+@pytest.mark.parametrize("resumes", [6, 100_000])
 def test_a_gap_keeps_later_sound_in_its_place(resumes):
     piece = cut(music(1, 36), 0, 5)
     peaks = heard(Sound(0, piece), Sound(resumes, piece))

@@ -82,6 +82,13 @@ def test_a_long_copy_is_one_stretch_across_a_silence():
     assert found == pytest.approx(np.array([(0, 0, 167 / 1.04, 3, 170)]), abs=1)
 
 
+@pytest.mark.parametrize("start", [121, 125, 129])
+def test_an_excerpt_is_found_where_a_long_query_is_cut_up(library, start):
+    filler = np.concatenate([music(seed, 36) for seed in range(3, 7)])
+    found = stretches(matches(library, cut(filler, 0, start), cut(SONG, 9, 15), STRANGER))
+    assert found == pytest.approx(np.array([(0, start, start + 6, 9, 15)]), abs=1)
+
+
 def test_a_replaced_middle_is_left_out(library):
     found = stretches(matches(library, cut(SONG, 0, 20), cut(STRANGER, 0, 12), cut(SONG, 32, 50)))
     assert found == pytest.approx(np.array([(0, 0, 20, 0, 20), (0, 32, 50, 32, 50)]), abs=1)

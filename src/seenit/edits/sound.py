@@ -8,6 +8,7 @@ from functools import partial
 
 import av
 import numpy as np
+from av.filter import Graph
 
 from seenit.arrays import Floats
 
@@ -51,7 +52,7 @@ def _frame(samples: Floats, rate: int) -> av.AudioFrame:
 def _filtered(frames: Iterable[av.AudioFrame], rate: int, *filters: str) -> Floats:
     """Frames through a chain of FFmpeg's filters, as mono samples at `rate`."""
     frames = list(frames)
-    graph = av.filter.Graph()
+    graph = Graph()
     chain = [*filters, f"aformat=sample_fmts=flt:channel_layouts=mono:sample_rates={rate}"]
     source = graph.add_abuffer(
         sample_rate=frames[0].sample_rate,
@@ -110,7 +111,7 @@ def babble(length: int, kit: SoundKit) -> Floats:
     syllables, total = [], 0
     while total < length:
         count = int(kit.dice.uniform(0.12, 0.35) * kit.rate)
-        pitch = np.linspace(*kit.dice.uniform(100, 190, 2), count)
+        pitch = np.linspace(kit.dice.uniform(100, 190), kit.dice.uniform(100, 190), count)
         harmonics = np.arange(1, 19)[:, None]
         formants = kit.dice.uniform((300, 900, 2200), (850, 2100, 3000))
         gains = (1 / (1 + ((harmonics * pitch.mean() - formants) / 90) ** 2)) @ (1, 0.5, 0.2)
@@ -123,7 +124,7 @@ def babble(length: int, kit: SoundKit) -> Floats:
 def talk_over(samples: Floats, kit: SoundKit, decibels: float = 0.0) -> Floats:
     if not kit.voices:
         return _mixed(samples, babble(len(samples), kit), decibels)
-    voice = kit.voices[kit.dice.integers(len(kit.voices))]
+    voice = kit.voices[int(kit.dice.integers(len(kit.voices)))]
     voice = np.roll(voice, kit.dice.integers(len(voice)))
     return _mixed(samples, np.resize(voice, len(samples)), decibels)
 

@@ -21,7 +21,7 @@ BATCH = 16 * WINDOW
 """Seconds of the query that are looked up at once."""
 FAILURES = 3
 """Wrong guesses after which a window is given up, so that what matches nothing costs little."""
-REPEATS = 4
+REPEATS = 6
 """How many places in one reference are tried for a window."""
 
 
@@ -53,6 +53,8 @@ def _try(
 ) -> None:
     """Add to `traces` the guesses that explain their window better than those already there."""
     tried: dict[tuple[int, int], list[float]] = defaultdict(list)
+    # Following a rival line is cheap in a short query, where a slight lead may be all there is.
+    needed_lead = 2 if peaks.times[-1] - peaks.times[0] < 4 * WINDOW else LEAST_EVIDENCE / 2
     failures, middle = 0, (guesses[0].window + 0.5) * WINDOW
     start, end = middle - WINDOW / 2 - 1, middle + WINDOW / 2 + 1
     for guess in guesses:
@@ -70,7 +72,7 @@ def _try(
             failures += 1
             if failures == FAILURES:
                 return
-        elif _is_news(run, traces[key]):
+        elif _lead(run, traces[key]) > needed_lead:
             traces[key].append(follow(peaks, reference, run))
             # Every turn of an exact loop has the same votes, but only one carries a whole copy.
             if abs(run.line().offset) > 1 and len(traces[key]) <= 3:
@@ -79,12 +81,12 @@ def _try(
                     traces[key].insert(0, follow(peaks, reference, whole))
 
 
-def _is_news(run: Trace, known: list[Trace]) -> bool:
-    """Whether some part of a run has clearly more evidence than any known trace has there."""
+def _lead(run: Trace, known: list[Trace]) -> float:
+    """The most evidence that any part of a run has over the known traces there."""
     edges = np.arange(run.times[0] - 0.1, run.times[-1] + 1.1)
     best = np.zeros(len(edges) - 1)
     for trace in known:
         if trace.times[0] < edges[-1] and trace.times[-1] > edges[0]:
             best = np.maximum(best, trace.evidence_within(edges))
     lead = np.append(0, np.cumsum(run.evidence_within(edges) - best))
-    return bool((lead - np.minimum.accumulate(lead)).max() > LEAST_EVIDENCE / 2)
+    return float((lead - np.minimum.accumulate(lead)).max())

@@ -94,7 +94,8 @@ class Trace:
         """The evidence from each of some times to the next."""
         rows = self.times.searchsorted(edges)
         totals = np.append(0, self.evidence[rows[0] : rows[-1]].cumsum())
-        return np.diff(totals[rows - rows[0]])
+        within: Floats = np.diff(totals[rows - rows[0]])
+        return within
 
     def best_run(self) -> "Trace":
         """The unbroken part with the most evidence."""

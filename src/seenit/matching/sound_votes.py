@@ -15,7 +15,9 @@ MOMENTS = 32
 SHIFT_CELL = OCTAVE / 12
 GUESSES = 32
 """For each window and shelf."""
-MOST_HITS = (1 << 24) - 1
+ROW_BITS = 22
+"""A ballot's other bits are 7 of window and grid, 24 of place, 5 of shift and 5 of moment."""
+MOST_HITS = (1 << ROW_BITS) - 1
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ def vote(hits: SoundHits) -> list[Guess]:
     # Most copies keep their speed and pitch. Far fewer hits claim that by chance, and they can
     # be held to agree more closely, so their votes are worth more.
     is_plain = (np.abs(hits.shifts) < 7) & (np.abs(hits.speeds - 1) < 0.07)
-    plain = hits[np.flatnonzero(is_plain)]
+    plain = hits[np.flatnonzero(is_plain)[:MOST_HITS]]
     plain = replace(plain, speeds=np.ones_like(plain.speeds), shifts=np.zeros_like(plain.shifts))
-    changed = hits[np.flatnonzero(_is_plausible(hits))]
+    changed = hits[np.flatnonzero(_is_plausible(hits))[:MOST_HITS]]
     return [
         *_count(plain, cell_seconds=0.2, worth=1.7, least=1),
         *_count(changed, cell_seconds=0.8, worth=1.0, least=2),
@@ -56,9 +58,9 @@ def _count(hits: SoundHits, cell_seconds: float, worth: float, least: int) -> li
         place = (places / cell_seconds + (64 + grid / 2)).astype(np.int64)
         shift = (hits.shifts / SHIFT_CELL + (8.25 + grid / 2)).astype(np.int64)
         cells = (((windows - first) * 2 + grid) << 24 | place) << 5 | shift
-        ballots.append((cells * MOMENTS + moments) << 24 | np.arange(len(place)))
+        ballots.append((cells * MOMENTS + moments) << ROW_BITS | np.arange(len(place)))
     cast = np.sort(np.concatenate(ballots))
-    ballot, cell = cast >> 24, (cast >> 24) // MOMENTS
+    ballot, cell = cast >> ROW_BITS, (cast >> ROW_BITS) // MOMENTS
     starts = np.flatnonzero(np.append(True, cell[1:] != cell[:-1]))
     ends = np.append(starts[1:], len(cast))
     distinct = np.cumsum(np.append(True, ballot[1:] != ballot[:-1]))

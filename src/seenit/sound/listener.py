@@ -24,10 +24,9 @@ class Listener:
     def hear(self, sound: Sound) -> None:
         run = self._runs.get(sound.track)
         gap = sound.time - run.end if run else np.inf
-        if run is None or not -SLACK <= gap <= BLOCK / SOUND_RATE:
+        if run is None or not -SLACK <= gap <= 2 * MARGIN / SOUND_RATE:
             if run:
                 self._found += run.close()
-            # Sound that goes back over its own time would otherwise cost a run for every piece.
             run = self._runs[sound.track] = _Run(sound.time, sound.track)
         elif gap > SLACK:
             self._found += run.extend(np.zeros(round(gap * SOUND_RATE), np.float32))

@@ -33,7 +33,7 @@ def find_peaks(samples: Floats, time: float, track: int) -> Soundprint:
     spectrum = _spectrogram(samples)
     frames, bins = _summits(spectrum)
     earlier, top, later = (spectrum[frames + step, bins] for step in (-1, 0, 1))
-    lower, higher = (spectrum[frames, bins + step] + 1e-9 for step in (-1, 1))
+    lower, higher = (np.maximum(spectrum[frames, bins + step], 1e-9) for step in (-1, 1))
     sample = (frames + _vertex(earlier, top, later)) * HOP + WINDOW / 2
     hertz = (bins + _vertex(np.log(lower), np.log(top), np.log(higher))) * BIN_HZ
 

@@ -155,8 +155,9 @@ def locate(connection: Connection, shelf: int, place: float) -> tuple[int, int, 
 
 
 def _packed(peaks: Soundprint) -> bytes:
-    ticks: Ints = np.rint(peaks.times % CHUNK * TICKS).astype(PEAK)
-    return (ticks << 19 | peaks.pitches.astype(PEAK) << 8 | peaks.levels).astype(PEAK).tobytes()
+    ticks = np.rint(peaks.times % CHUNK * TICKS).astype(PEAK)
+    packed: Ints = ticks << 19 | peaks.pitches.astype(PEAK) << 8 | peaks.levels
+    return packed.astype(PEAK).tobytes()
 
 
 def _unpacked(track: int, chunk: int, blob: bytes) -> Soundprint:

@@ -112,7 +112,7 @@ def _partners(peaks: Soundprint, roots: Ints, count: int) -> tuple[Ints, Ints]:
     is_near = (near < last) & (above > INTERVAL) & (above < WIDEST)
     levels = (peaks.levels.take(near, mode="clip") * is_near).astype(np.int32)
     # With the slot in the key there are no ties, which different processors would sort differently.
-    best = np.sort(levels * slots + np.arange(slots, dtype=np.int32))[:, -count:] % slots
+    best: Ints = np.sort(levels * slots + np.arange(slots, dtype=np.int32))[:, -count:] % slots
     by_pitch = np.argsort(np.take_along_axis(above, best, 1), kind="stable")
     best = np.take_along_axis(best, by_pitch, 1)
     rows = np.minimum(np.take_along_axis(near, best, 1), len(peaks) - 1)

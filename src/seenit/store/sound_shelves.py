@@ -40,7 +40,8 @@ SHIFTS = (-0.45 * OCTAVE, 0.62 * OCTAVE)
 def entries_of(quads: Quads) -> Ints:
     spans = np.rint(np.log2(quads.spans / SHORTEST) * SPAN_STEPS).astype(ENTRY)
     places = np.rint(quads.times * PLACES_A_SECOND).astype(ENTRY)
-    return _prefixes(quads, 0) | spans << SPAN_BIT | places
+    entries: Ints = _prefixes(quads, 0) | spans << SPAN_BIT | places
+    return entries
 
 
 def pitches_of(entries: Ints) -> Floats:
@@ -59,7 +60,8 @@ def places_of(entries: Ints) -> Floats:
 
 def _prefixes(quads: Quads, shift: float) -> Ints:
     pitches = ((quads.pitches - round(shift)) // PITCH_STEP).clip(0, 255).astype(ENTRY)
-    return quads.shapes.astype(ENTRY) << SHAPE_BIT | pitches << PITCH_BIT
+    prefixes: Ints = quads.shapes.astype(ENTRY) << SHAPE_BIT | pitches << PITCH_BIT
+    return prefixes
 
 
 def write(connection: Connection, entries: Ints, seconds: int) -> int:
