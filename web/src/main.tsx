@@ -13,6 +13,14 @@ import "./styles/lists.css";
 import "./styles/evidence.css";
 import "./styles/pages.css";
 
+// A file dropped beside its target would replace the page, and show unblurred.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(
+    type,
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
+}
+
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>

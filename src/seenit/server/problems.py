@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
+from starlette.routing import compile_path
 
 from seenit.errors import LibraryError, SeenitError, UnreadableError
 from seenit.server.runner import QueueFullError
@@ -86,7 +87,15 @@ def reshape_errors(app: FastAPI, service: Service) -> None:
     """Replace FastAPI's own handlers. All other errors rise to the gate."""
 
     async def answer(request: Request, error: Exception) -> JSONResponse:
-        return as_problem(error, service).response()
+        response = as_problem(error, service).response()
+        if "Allow" in response.headers:
+            # The router names the methods of only the first endpoint at this path.
+            methods = set(response.headers["Allow"].split(", "))
+            for path, operations in app.openapi()["paths"].items():
+                if compile_path(path)[0].match(request.scope["path"]):
+                    methods.update(map(str.upper, operations))
+            response.headers["Allow"] = ", ".join(sorted(methods))
+        return response
 
     for kind in HTTPException, RequestValidationError:
         app.add_exception_handler(kind, answer)

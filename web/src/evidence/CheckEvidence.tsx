@@ -1,3 +1,4 @@
+import { Download } from "lucide-react";
 import { url } from "../api/client";
 import type { CheckJob, Match } from "../api/types";
 import { Evidence } from "./Evidence";
@@ -15,5 +16,13 @@ export function CheckEvidence({ job, match }: { job: CheckJob; match: Match }) {
 /** For a check that has no match to show, but wasn't allowed either. */
 export function UploadAlone({ job }: { job: CheckJob }) {
   const source = useUploadSource(job, 0, job.result?.duration);
-  return <Player label="Upload" source={source} playhead={usePlayhead(source.duration)} />;
+  return (
+    <Player label="Upload" source={source} playhead={usePlayhead(source.duration)}>
+      {job.kept_until && (
+        <a className="button" href={url(`${source.path}/original`)} download>
+          <Download size={16} /> Download
+        </a>
+      )}
+    </Player>
+  );
 }

@@ -1,5 +1,6 @@
 import type { Evidence as Lane, Match, Segment, Span } from "../api/types";
 import { capital } from "../lib/format";
+import { releaseButton } from "../lib/useHotkeys";
 import { useVeil, VeilButton } from "../ui/Veil";
 import { justInside, querySpan, refSpan } from "./alignment";
 import { HeatMap } from "./HeatMap";
@@ -45,7 +46,7 @@ export function Evidence({ query, reference, match, similarity }: Props) {
     hasPictures(query) && hasPictures(reference) && query.duration + reference.duration > 0;
 
   return (
-    <section className={`evidence ${veil.className}`} aria-label="Evidence">
+    <section className={`evidence ${veil.className}`} aria-label="Evidence" onClick={releaseButton}>
       <div className="screens">
         <Screen
           label="Upload"
@@ -106,6 +107,7 @@ export function Evidence({ query, reference, match, similarity }: Props) {
             address={similarity}
             durations={[query.duration, reference.duration]}
             times={[playhead.time, refTime]}
+            segments={segments}
             onPick={step.pair}
           />
         )}

@@ -1,6 +1,6 @@
 import { useEffect, useRef, type MouseEvent } from "react";
 import { useFixed } from "../api/queries";
-import type { Matrix } from "../api/types";
+import type { Matrix, Segment } from "../api/types";
 import { clamp, clock, percent, sentence } from "../lib/format";
 import { nearest } from "./alignment";
 
@@ -12,6 +12,7 @@ interface Props {
   address: string;
   durations: [query: number, reference: number];
   times: [query: number, reference: number];
+  segments: Segment[];
   onPick: (query: number, reference: number) => void;
 }
 
@@ -36,7 +37,13 @@ function paint(canvas: HTMLCanvasElement, matrix: Matrix, query: number, referen
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 
-export function HeatMap({ address, durations: [query, reference], times, onPick }: Props) {
+export function HeatMap({
+  address,
+  durations: [query, reference],
+  times,
+  segments,
+  onPick,
+}: Props) {
   const { data, error } = useFixed<Matrix>(address);
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
@@ -68,6 +75,17 @@ export function HeatMap({ address, durations: [query, reference], times, onPick 
               aria-label="Similarity heat map. The two position sliders reach the same moments."
               onClick={pick}
             />
+            <svg aria-hidden>
+              {segments.map((one, index) => (
+                <line
+                  key={index}
+                  x1={place(one.query_start, query)}
+                  x2={place(one.query_end, query)}
+                  y1={place(one.ref_start, reference)}
+                  y2={place(one.ref_end, reference)}
+                />
+              ))}
+            </svg>
             <span
               className="spot"
               style={{ left: place(times[0], query), top: place(times[1], reference) }}

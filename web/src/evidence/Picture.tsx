@@ -42,9 +42,26 @@ function UploadedVideo({ source, time, playing }: Props) {
   );
 }
 
+function UploadedImage({ path }: { path: string }) {
+  const [state, setState] = useState<"loading" | "shown" | "failed">("loading");
+  if (state === "failed") return <p className="absent">The picture can't be shown.</p>;
+  return (
+    <>
+      <img
+        className="picture"
+        alt=""
+        src={url(`${path}/picture`, { side: STILL_SIDE })}
+        onLoad={() => setState("shown")}
+        onError={() => setState("failed")}
+      />
+      {state === "loading" && <span className="spinner" />}
+    </>
+  );
+}
+
 export function Picture(props: Props) {
   const { isUpload, kind, path } = props.source;
   if (!isUpload) return <Filmstrip {...props} />;
   if (kind === "video") return <UploadedVideo {...props} />;
-  return <img className="picture" alt="" src={url(`${path}/picture`, { side: STILL_SIDE })} />;
+  return <UploadedImage path={path} />;
 }

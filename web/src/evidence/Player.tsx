@@ -1,4 +1,6 @@
+import type { ReactNode } from "react";
 import type { Span } from "../api/types";
+import { releaseButton } from "../lib/useHotkeys";
 import { useVeil, VeilButton } from "../ui/Veil";
 import { Screen } from "./Screen";
 import type { Source } from "./sources";
@@ -11,16 +13,22 @@ interface Props {
   source: Source;
   playhead: Playhead;
   highlighted?: Span[];
+  /** More buttons. */
+  children?: ReactNode;
 }
 
 /** One file on its own. */
-export function Player({ label, source, playhead, highlighted = [] }: Props) {
+export function Player({ label, source, playhead, highlighted = [], children }: Props) {
   const veil = useVeil();
   const lane = source.kind === "sound" ? "sound" : "picture";
   const marks = (spans: Span[], tone: Mark["tone"]) =>
     spans.map((span): Mark => ({ ...span, lane, tone }));
   return (
-    <section className={`evidence alone ${veil.className}`} aria-label={label}>
+    <section
+      className={`evidence alone ${veil.className}`}
+      aria-label={label}
+      onClick={releaseButton}
+    >
       <Screen label={label} source={source} time={playhead.time} playing={playhead.playing}>
         <Timeline
           label={label}
@@ -34,6 +42,7 @@ export function Player({ label, source, playhead, highlighted = [] }: Props) {
       <div className="row">
         <Transport source={source} playhead={playhead} />
         {source.kind !== "sound" && !source.missing && <VeilButton veil={veil} />}
+        {children}
       </div>
     </section>
   );

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent, type MouseEvent } from "react";
 import { usePreferences } from "./preferences";
 
 const TYPING = "textarea, select, dialog, input:not([type=range], [type=checkbox], [type=file])";
@@ -21,4 +21,9 @@ export function useHotkeys(actions: Record<string, (() => void) | false | undefi
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);
   }, [shortcuts]);
+}
+
+/** After a click with a mouse, Space should play, not press the same button again. */
+export function releaseButton({ detail, target }: MouseEvent) {
+  if (detail) (target as Element).closest("button")?.blur();
 }

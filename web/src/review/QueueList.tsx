@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "react";
 import type { Page, Review } from "../api/types";
 import { counted } from "../lib/format";
+import { releaseButton } from "../lib/useHotkeys";
 import { VerdictBadge } from "../ui/Badge";
 import { Key } from "../ui/Key";
 import { Pager } from "../ui/Pager";
@@ -16,7 +17,7 @@ export function QueueList({ page, queue }: { page: Page<Review>; queue: Queue })
   }, [chosen]);
 
   return (
-    <section className="queue card" aria-label="Queue">
+    <section className="queue card" aria-label="Queue" onClick={releaseButton}>
       <header className="line">
         <span className="name quiet">{counted(page.total, "pair")}</span>
         <Key>J</Key>

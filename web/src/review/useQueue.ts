@@ -22,11 +22,7 @@ export function useQueue(first?: string) {
   // Held here, so that a new arrival or a colleague never swaps the pair under a key press.
   const [held, select] = useState<Review>();
   const [followsLink, setFollowsLink] = useState(Boolean(first));
-  const next = followsLink && !linked.error ? linked.isFetchedAfterMount && linked.data : items[0];
-  if (!held && next && !list.isFetching) {
-    select(next);
-    setFollowsLink(false);
-  }
+
   const index = items.findIndex((item) => item.id === held?.id);
   const selected = items[index] ?? held;
 
@@ -40,6 +36,12 @@ export function useQueue(first?: string) {
     setUndone(ruling ? undefined : changed);
     select(ruling ? (items[index + 1] ?? items[index - 1]) : changed);
   });
+
+  const next = followsLink && !linked.error ? linked.isFetchedAfterMount && linked.data : items[0];
+  if (!held && next && !list.isFetching && !change.isPending) {
+    select(next);
+    setFollowsLink(false);
+  }
 
   function show(review?: Review) {
     if (!change.isPending) change.reset();

@@ -63,7 +63,7 @@ export function Collections() {
   return (
     <section className="stack tight">
       <h2>Collections</h2>
-      <p className="quiet">Each can have its own thresholds. An empty one is the server's.</p>
+      <p className="quiet">A threshold left empty is the server's own.</p>
       <Loaded query={useApi<Collection[]>("collections")}>
         {(collections) => (
           <ul className="card rows">

@@ -46,8 +46,8 @@ def run(args: Namespace) -> int:
     from seenit.server.serving import Server, address, listen
 
     limits, policy = Limits(args.max_upload, args.max_queue, args.retention), options.policy(args)
-    log_to_stderr()
     with listen(args.host, args.port) as listener:
+        log_to_stderr()
         service = Service(options.library(args), policy, limits)
         server = Server(service)
         with service.running():

@@ -1,0 +1,48 @@
+"""Schemathesis: generated requests, valid or not, get the answers that the schema promises."""
+
+import os
+import subprocess
+import sys
+
+CONFIG = """
+headers = {{ Authorization = "Bearer {token}" }}
+request-timeout = 300
+generation = {{ max-examples = 6, deterministic = true }}
+phases.stateful.enabled = false
+# A schema can't say that a stretch ends after it starts, or that a file mustn't be empty.
+checks.positive_data_acceptance.enabled = false
+
+# Generated ids find nothing, so real ones stand in wherever nothing is deleted.
+[[operations]]
+include-path-regex = "/references/"
+exclude-method = "DELETE"
+parameters = {{ "path.id" = "{reference}" }}
+
+[[operations]]
+include-path-regex = "/(jobs|checks)/"
+exclude-method = "DELETE"
+parameters = {{ "path.id" = "{check}" }}
+
+# It would otherwise learn its own token's id, and revoke it.
+[[operations]]
+include-path-regex = "/tokens/"
+parameters = {{ "path.id" = "{spare}" }}
+"""
+
+
+def test_the_api_keeps_to_its_schema(server, pair, tmp_path):
+    check = server.admin.check(pair.copy)["id"]
+    spare = server.submit.read("session")["token"]["id"]
+    config = CONFIG.format(
+        token=server.admin.token, reference=server.film, check=check, spare=spare
+    )
+    (tmp_path / "schemathesis.toml").write_text(config)
+    run = subprocess.run(
+        [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/v1/openapi.json"],
+        cwd=tmp_path,
+        env=os.environ | {"NO_PROXY": "127.0.0.1", "PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert run.returncode == 0 and "generated" in run.stdout, run.stdout + run.stderr
+    assert "Authentication failed" not in run.stdout, run.stdout
