@@ -30,6 +30,10 @@ try:
 except ImportError as error:
     raise SeenitError("a cluster needs Dask: pip install 'seenit[cluster]'") from error
 
+# Their methods have no annotations.
+Client: Any = distributed.Client
+Queue: Any = distributed.Queue
+
 P = ParamSpec("P")
 T = TypeVar("T")
 SECONDS_TO_CONNECT = 10
@@ -37,7 +41,7 @@ SEARCH_ATTEMPTS = 4
 
 
 def _client(address: str) -> Any:
-    return distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
 
 
 class _Rows:
@@ -121,7 +125,7 @@ _lasting_client = cache(_client)
 def _in_process(address: str, desk: str, job: str, work: Callable[[], T]) -> T:
     """Runs in a worker's own process for jobs, as `work` would on one machine."""
     client, asking = _lasting_client(address), threading.Lock()
-    questions, answers = distributed.Queue(desk, client), distributed.Queue(client=client)
+    questions, answers = Queue(desk, client), Queue(client=client)
 
     def ask(*question: object) -> Any:
         with asking:
@@ -155,7 +159,7 @@ class Cluster(Executor):
     def __init__(self, client: Any) -> None:
         self._client = client
         self.count: int = sum(client.nthreads().values())
-        self._questions = distributed.Queue(client=client)
+        self._questions = Queue(client=client)
         self._running: dict[str, Future[Any]] = {}
         self._connections: dict[str, dict[str, sqlite3.Connection]] = {}
         self._answering = threading.Lock()
@@ -207,7 +211,7 @@ class Cluster(Executor):
         try:
             while question := self._questions.get():
                 name, *details = pickle.loads(question)
-                with contextlib.closing(distributed.Queue(name, self._client)) as answers:
+                with contextlib.closing(Queue(name, self._client)) as answers:
                     answers.put(pickle.dumps(self._answer(*details)))
         except Exception as error:
             for outcome in list(self._running.values()):

@@ -71,7 +71,7 @@ def _from_previews(store: Store, key: int, encoder: "Encoder") -> Descriptors:
 
 
 def _describe(
-    folder: Path, key: int, encoder_path: Path, device: str, use_file: bool
+    folder: Path, key: int, encoder_path: Path, device: str, threads: int, use_file: bool
 ) -> tuple[Source, Descriptors]:
     """Runs in a worker."""
     from seenit.matching.reading import read_reference
@@ -82,7 +82,7 @@ def _describe(
         reference = store.by_key(key)
         if reference and use_file and _has_file(reference):
             with open_media(Path(reference.reference)) as media:
-                return "file", read_reference(media, encoder, 1, previews=False).descriptors
+                return "file", read_reference(media, encoder, threads, previews=False).descriptors
         with store.snapshot():
             if not store.by_key(key):
                 return "none", Descriptors.empty(encoder.dimensions)
@@ -110,7 +110,8 @@ def _move_waiting(library: Library, move: Move, on_progress: OnProgress) -> Iter
     running: deque[tuple[int, Future[tuple[Source, Descriptors]] | None]] = deque()
 
     def start(key: int, use_file: bool = True) -> Future[tuple[Source, Descriptors]]:
-        call = library.path, key, move.encoder, library.device, use_file
+        threads = max(1, library.cores // len(waiting))
+        call = library.path, key, move.encoder, library.device, threads, use_file
         return library.executor.submit(_describe, *call)
 
     def outcome(key: int, future: Future[tuple[Source, Descriptors]]) -> tuple[Source, Descriptors]:

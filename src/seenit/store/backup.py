@@ -44,7 +44,7 @@ def backup(store: Store, target: Path, on_progress: OnProgress = lambda done: No
         raise LibraryError(f"{target} is inside the library: back up to somewhere else")
     target.mkdir(files.PRIVATE_FOLDER, parents=True, exist_ok=True)
     marker = target / f"backup{files.UNFINISHED}"
-    if any(target.iterdir()) and not marker.exists():
+    if (target / CATALOGUE).exists() or (any(target.iterdir()) and not marker.exists()):
         raise LibraryError(f"{target} is not empty: back up to a new folder")
     marker.touch()
     _clear(target)

@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,8 @@ class _Connection(sqlite3.Connection):
     """Closes with the thread that it belongs to."""
 
     def __del__(self) -> None:
-        self.close()
+        with suppress(sqlite3.ProgrammingError):  # It never opened.
+            self.close()
 
 
 def _code(error: sqlite3.Error) -> int:
@@ -174,6 +175,10 @@ class Database:
     def require_writable(self) -> None:
         if not self.writable:
             raise LibraryError(f"the library {self.folder} is read-only")
+
+    def rewrite(self) -> None:
+        """Deleting overwrites a row, but not a copy that SQLite left when it once moved the row."""
+        self.rows("VACUUM")
 
     def empty_log(self, seconds: float = 0) -> bool:
         """Drop old versions of pages from the disk, if their readers finish within `seconds`."""

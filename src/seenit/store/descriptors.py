@@ -62,7 +62,8 @@ class Layout:
 
     def page_of(self, addresses: Ints) -> Ints:
         """The address of the first record in the same row."""
-        return addresses - addresses % len(addresses_of(0)) % self.per_row
+        firsts: Ints = addresses - addresses % len(addresses_of(0)) % self.per_row
+        return firsts
 
     def require(self, vectors: Floats) -> None:
         if self.dimensions not in (0, vectors.shape[1]):

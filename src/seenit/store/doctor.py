@@ -1,4 +1,4 @@
-"""Verify everything that a library holds, and rebuild what can be derived from the rest."""
+"""Verify what a library holds, and rebuild what can be derived from the rest."""
 
 import zlib
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from seenit.errors import LibraryError
 from seenit.settings import SHIPPED_ENCODER
-from seenit.store import descriptors, files, previews, upkeep
+from seenit.store import descriptors, doctor_sound, files, previews, upkeep
 from seenit.store.folder import keep_encoder, segment_path
 from seenit.store.store import Store
 from seenit.workers import OnProgress
@@ -104,6 +104,16 @@ def _segments(store: Store, repair: bool, rebuild: bool) -> Iterator[Finding]:
         yield Finding(problem, "build it again from the catalogue", repair)
 
 
+def _sound(store: Store, repair: bool, rebuild: bool) -> Iterator[Finding]:
+    with store.snapshot():
+        whole = doctor_sound.is_whole(store.connection)
+    if repair and (rebuild or not whole):
+        with store.database.writing() as connection:
+            doctor_sound.rebuild(connection)
+    if not whole:
+        yield Finding("the index of sound is damaged", "build it again from the catalogue", repair)
+
+
 def _examine(store: Store, repair: bool, rebuild: bool, on_progress: OnProgress) -> list[Finding]:
     findings = []
     if finding := _structure(store):
@@ -113,6 +123,7 @@ def _examine(store: Store, repair: bool, rebuild: bool, on_progress: OnProgress)
     findings += _encoder(store, repair)
     findings += _references(store, on_progress)
     findings += _segments(store, repair, rebuild)
+    findings += _sound(store, repair, rebuild)
     return findings
 
 
@@ -129,5 +140,5 @@ def doctor(
     with store.exclusive():
         findings = _examine(store, True, rebuild, on_progress)
         if rebuild and all(finding.repaired for finding in findings):
-            store.connection.execute("VACUUM")
+            store.database.rewrite()
         return findings

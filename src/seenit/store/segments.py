@@ -32,7 +32,7 @@ def build(blocks: Callable[[], Iterator[tuple[Ints, Floats]]], size: int) -> byt
     step = max(1, size // (lists * SAMPLES_A_LIST))
     sample = np.concatenate([vectors[::step].copy() for _, vectors in blocks()])
     recipe = f"IVF{lists},RaBitQ"
-    index = faiss.index_factory(sample.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(sample.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
     index.cp.niter, index.cp.spherical, index.cp.min_points_per_centroid = TRAINING_ROUNDS, True, 1
     index.train(sample)
     for addresses, vectors in blocks():
@@ -48,7 +48,7 @@ def _members(index: Any, number: int) -> Ints:
 
 def without(data: bytes, descriptions: Sequence[int], fetch: Callable[[Ints], Floats]) -> bytes:
     """The same index, with no trace of some descriptions. `fetch` gives the others' vectors."""
-    index = faiss.deserialize_index(np.frombuffer(data, np.uint8))
+    index: Any = faiss.deserialize_index(np.frombuffer(data, np.uint8))
     quantizer = faiss.downcast_index(index.quantizer)
     centres = quantizer.reconstruct_n(0, index.nlist)
     leaving, moving = [], []
@@ -78,7 +78,7 @@ def _open(path: Path) -> tuple[Any, Ints]:
             # Mapped here, because FAISS can't open every name that a folder may have.
             with path.open("rb") as file:
                 memory = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), "u1")
-            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(memory), memory.size)
+            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(memory), memory.size)  # type: ignore[attr-defined]
             _mapped[path] = faiss.read_index(reader), memory
         return _mapped[path]
 
@@ -91,7 +91,7 @@ def release(folder: Path) -> None:
 
 
 def _other_than(descriptions: Sequence[int]) -> Any:
-    selector = None
+    selector: Any = None
     for addresses in map(addresses_of, descriptions):
         one = faiss.IDSelectorRange(addresses.start, addresses.stop)
         selector = faiss.IDSelectorOr(selector, one) if selector else one
@@ -118,7 +118,8 @@ def search(
         alike[excluded].append(row)
     parts = []
     for excluded, rows in alike.items():
-        settings = faiss.SearchParametersIVF(nprobe=probes(index.nlist), sel=_other_than(excluded))
+        settings, selector = faiss.SearchParametersIVF(), _other_than(excluded)
+        settings.nprobe, settings.sel = probes(index.nlist), selector
         scores, addresses = index.search(queries[rows], depth, params=settings)
         parts.append(Neighbours.of(np.array(rows), addresses, scores))
     found = Neighbours.joined(parts)

@@ -20,6 +20,8 @@ from seenit.types import Reference, Span
 ALWAYS = Span(-math.inf, math.inf)
 READERS_GRACE = 10.0
 """Seconds that a removal waits for checks that can still see what it removed."""
+REWRITTEN_ON_REMOVAL = 128_000_000
+"""Bytes of catalogue that take about a second to rewrite."""
 
 
 class Store(references.References):
@@ -107,8 +109,13 @@ class Store(references.References):
         with self.exclusive():
             removed = [self.get(id) for id in dict.fromkeys(ids)]
             upkeep.remove(self.database, [self.key(reference.id) for reference in removed])
+            # They are gone now, even if there is no room to tidy up.
+            with suppress(LibraryError):
+                if self.database.path.stat().st_size < REWRITTEN_ON_REMOVAL:
+                    self.database.rewrite()
             self.database.empty_log(READERS_GRACE)
-        self.maintain()
+        with suppress(LibraryError):
+            self.maintain()
         return removed
 
     def search(self, vectors: Floats, k: int) -> Hits:
@@ -142,6 +149,10 @@ class Store(references.References):
         ):
             try:
                 yield
+            except OSError as error:
+                raise LibraryError(
+                    f"the library {self.folder} can't be written: {error}"
+                ) from error
             finally:
                 with suppress(LibraryError):  # It can wait, and must not hide what went wrong.
                     upkeep.sweep(database)

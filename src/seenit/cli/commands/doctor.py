@@ -1,6 +1,6 @@
 """Verify a library, and rebuild what is derived.
 
-Reads every stored byte against its checksum. Exits with 2 if a problem remains.
+Reads the whole library, so it takes as long as a copy would. Exits with 2 if a problem remains.
 """
 
 from argparse import ArgumentParser, Namespace
