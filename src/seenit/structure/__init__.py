@@ -1,0 +1,1 @@
+"""What files and recordings are made of: duplicates, repeats, programmes and style."""
