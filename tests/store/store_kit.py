@@ -54,7 +54,7 @@ def assert_whole(store, seed, fingerprint=None):
     fingerprint = fingerprint or made_up(seed)
     key = store.key(store.find(digest(seed)).id)
     given, stored = fingerprint.descriptors, store.descriptors(key)
-    np.testing.assert_allclose(stored.vectors, given.vectors, atol=0.005)
+    np.testing.assert_allclose(stored.vectors, given.vectors, atol=0.015)
     assert store.previews(key) == list(fingerprint.previews)
     hits = store.search(given.vectors[:1], 8)
     assert (hits.keys[0], hits.times[0]) == (key, 0)

@@ -31,10 +31,11 @@ def test_format_1_is_pinned(store):
     sql = "SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name"
     schema = " ".join(" ".join(text.split()) for (text,) in store.database.rows(sql))
     assert store.database.value("PRAGMA user_version") == 1
-    assert hashlib.sha256(schema.encode()).hexdigest()[:16] == "56f7c104689d6613"
+    assert hashlib.sha256(schema.encode()).hexdigest()[:16] == "f8efa89cf62b42fd"
     one = Descriptors(*map(np.array, ([1.5], [2], [[0, 0.2, 1, 1]], [3], [[0.6, -0.8]], [0.5])))
-    record = descriptors.Layout(1, 2).encode(one).tobytes()
-    assert record.hex(" ", -2) == "0000 0000 0000 f83f 0000 3333 ffff ffff 0038 0203 5f81"
+    for bits, code in (8, "5f81"), (6, "d000 0000 8000"):
+        record = descriptors.Layout(1, 2, bits).encode(one).tobytes()
+        assert record.hex(" ", -2) == f"0000 0000 0000 f83f 0000 3333 ffff ffff 0038 0203 {code}"
 
 
 def test_the_same_bytes_again_change_nothing(store):
@@ -89,15 +90,16 @@ def test_a_span_gives_exactly_what_lies_in_it(store, start, length):
         store.descriptors(key, span),
         both[(both.times >= span.start) & (both.times <= span.end)],
     )
-    for name in "times", "tracks", "turns", "regions", "bias", "vectors":
-        np.testing.assert_allclose(getattr(got, name), getattr(wanted, name), atol=0.005)
+    assert ((got.vectors * wanted.vectors).sum(1) > 0.999).all()
+    for name in "times", "tracks", "turns", "regions", "bias":
+        np.testing.assert_allclose(getattr(got, name), getattr(wanted, name), atol=0.0005)
     assert store.previews(key, span) == [
         p for p in half.previews if span.start <= p.time <= span.end
     ]
     assert store.preview_times(key, 1).tolist() == [3.0]
 
 
-@pytest.mark.parametrize("dimensions", [2, 256, 2048, 5000])
+@pytest.mark.parametrize("dimensions", [2, 100, 256, 2048, 5000])
 def test_any_number_of_dimensions(store, dimensions):
     put(store, 0, made_up(0, 0, dimensions))
     put(store, 1, fingerprint := made_up(1, 1 if dimensions == 2 else 30, dimensions))
@@ -207,13 +209,13 @@ def test_a_read_only_folder_is_searched_and_left_alone(store, monkeypatch):
         assert_whole(reader, 2)
 
 
-def test_an_hour_takes_under_5_megabytes_and_previews_little_more_than_their_size(store):
+def test_an_hour_of_descriptors_takes_3_megabytes_and_previews_waste_little(store):
     def size():
         store.maintain()
         return sum(path.stat().st_size for path in store.folder.rglob("*") if path.is_file())
 
     put(store, 1, made_up(1, 17_000, 256, preview_bytes=0))
-    assert (bare := size()) / 17_000 * 3 * 3600 < 4e6
+    assert (bare := size()) / 17_000 * 3 * 3600 < 3.1e6
     assert list((store.folder / "index").iterdir())
     put(
         store,

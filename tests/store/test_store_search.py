@@ -115,7 +115,7 @@ def test_removal_leaves_no_trace_on_the_disk(store, monkeypatch, rewritten_below
     secret = made_up(99, vectors=near(scene.repeat(300, 0), 0.1), preview_bytes=4500)
     reference = put(store, 99, secret, name="secret name", label="secret label")
     fill(store, range(10, 40))
-    codes = descriptors.Layout(1, 64).encode(secret.descriptors)["code"]
+    codes = descriptors.Layout(1, 64, 6).encode(secret.descriptors)["code"]
     traces = [b"secret", reference.sha256.encode(), *(code.tobytes() for code in codes[::7])]
     traces += [preview.jpeg[-16:] for preview in secret.previews[::7]]
 

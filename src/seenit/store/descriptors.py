@@ -17,6 +17,7 @@ import numpy as np
 from seenit.arrays import Floats, Ints
 from seenit.errors import LibraryError
 from seenit.fingerprint import Descriptors
+from seenit.store import codes
 from seenit.types import Span
 
 POSITION_BITS = 24
@@ -24,7 +25,6 @@ BYTES_A_ROW = 4024
 """What fits in a page of 4,096 bytes beside the other columns, so a look-up reads one page."""
 ROWS_A_BLOCK = 256
 REGION_STEPS = 65535
-LEVELS = 127
 Records = np.ndarray[Any, np.dtype[Any]]
 
 
@@ -42,6 +42,7 @@ class Layout:
 
     encoder: int
     dimensions: int
+    bits: int = 8
 
     @cached_property
     def record(self) -> np.dtype[Any]:
@@ -52,7 +53,7 @@ class Layout:
                 ("bias", "<f2"),
                 ("track", "u1"),
                 ("turns", "u1"),
-                ("code", "i1", (self.dimensions,)),
+                ("code", "i1", (codes.size(self.dimensions, self.bits),)),
             ]
         )
 
@@ -79,15 +80,11 @@ class Layout:
         records["bias"] = descriptors.bias
         records["track"] = descriptors.tracks
         records["turns"] = descriptors.turns
-        # Vectors have unit length, so each can use the whole range and its scale needn't be kept.
-        peaks = np.abs(descriptors.vectors).max(axis=1, keepdims=True).clip(1e-12)
-        records["code"] = np.rint(descriptors.vectors * (LEVELS / peaks))
+        records["code"] = codes.encode(descriptors.vectors, self.bits)
         return records
 
     def vectors(self, records: Records) -> Floats:
-        vectors = records["code"].astype(np.float32)
-        vectors /= np.sqrt(np.einsum("nd,nd->n", vectors, vectors)).clip(1)[:, None]
-        return vectors
+        return codes.decode(records["code"], self.dimensions, self.bits)
 
     def decode(self, records: Records) -> Descriptors:
         return Descriptors(
@@ -105,8 +102,9 @@ class Layout:
 
 def layout_of(connection: sqlite3.Connection, encoder: int | None = None) -> Layout:
     """By default, of the encoder in use. It has 0 dimensions until it has described something."""
-    sql = "SELECT encoder, ifnull(dimensions, 0) FROM encoders WHERE ifnull(encoder = ?, in_use)"
-    return Layout(*connection.execute(sql, (encoder,)).fetchone())
+    sql = "SELECT * FROM encoders WHERE ifnull(encoder = ?, in_use)"
+    number, _, dimensions, _, *bits = connection.execute(sql, (encoder,)).fetchone()
+    return Layout(number, dimensions or 0, *bits)
 
 
 def insert(connection: sqlite3.Connection, key: int, encoder: int, given: Descriptors) -> None:

@@ -3,7 +3,8 @@
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"seen")
 
-# Users' text is held in BLOBs, because a file's name need not be valid Unicode.
+# Users' text is held in BLOBs, because a file's name need not be valid Unicode. Larger encoders
+# get more bits: a few huge components, which they tend to have, leave the rest few levels.
 SCHEMA = """
 CREATE TABLE refs (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -45,7 +46,8 @@ CREATE TABLE encoders (
     encoder INTEGER PRIMARY KEY AUTOINCREMENT,
     sha256 TEXT NOT NULL UNIQUE,
     dimensions INTEGER,
-    in_use INTEGER NOT NULL DEFAULT 0
+    in_use INTEGER NOT NULL DEFAULT 0,
+    bits INTEGER AS (CASE WHEN dimensions <= 256 THEN 6 ELSE 8 END)
 );
 
 CREATE TABLE segments (
