@@ -16,11 +16,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from speed_files import CLIP_SECONDS, DENSE, ENCODINGS, SMALL, UPLOAD, USUAL, Encoding, Files
-from speed_runs import PDQ, VPDQ, Cost, add_afresh, bytes_stored, install_peers, measure, seenit
+from speed_runs import (
+    BUILD,
+    PDQ,
+    VPDQ,
+    Cost,
+    add_afresh,
+    bytes_stored,
+    install_peers,
+    measure,
+    seenit,
+)
 
 from seenit import Library, SeenitError
 
-BUILD = Path(__file__).parent.parent / "build" / "speed"
 EXCERPT_START, EXCERPT_SECONDS = 3.5, 3
 """Across the end of a group of pictures, where samples are farthest apart."""
 PHOTOS, BATCH, UNRELATED = 40, 8, 50
@@ -36,6 +45,9 @@ class Bench:
         self.files, self.peers = Files(media, BUILD / "files"), install_peers(BUILD / "peers")
         self.library, self.unrelated = scratch / "library", scratch / "unrelated"
         add_afresh(self.unrelated, self.files.unrelated(UNRELATED))
+        # A first run of everything, which isn't counted, fills the caches.
+        self.beside_peer(VPDQ, self.files.clip(SMALL))
+        self.beside_peer(PDQ, *self.files.photos(1))
 
     def beside_peer(self, script: str, *paths: Path) -> Row:
         """A ratio is the peer's time over seenit's, so more is better."""

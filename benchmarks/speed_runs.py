@@ -15,6 +15,12 @@ from typing import Any
 
 import psutil
 
+BUILD = Path(__file__).resolve().parent.parent / "build" / "speed"
+# An installed package is compiled already, whatever this environment says about bytecode.
+ENVIRONMENT = os.environ | {
+    "PYTHONDONTWRITEBYTECODE": "",
+    "PYTHONPYCACHEPREFIX": str(BUILD / "bytecode"),
+}
 SECONDS_A_LOOK = 0.1
 VPDQ = """
 import json, sys, vpdq
@@ -46,7 +52,11 @@ def measure(*command: str | Path, cores: int | None = None) -> Cost:
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
         began = time.perf_counter()
         process = psutil.Popen(
-            command, stdout=output, stderr=messages, preexec_fn=confine if cores else None
+            command,
+            env=ENVIRONMENT,
+            stdout=output,
+            stderr=messages,
+            preexec_fn=confine if cores else None,
         )
         ended, peaks = threading.Event(), [0]
 

@@ -24,7 +24,7 @@ class _Setup(NamedTuple):
     """What can't be changed once a codec is open."""
 
     extradata: bytes | None
-    rough: bool
+    unfiltered: str
     references_only: bool
     threads: int
 
@@ -44,10 +44,10 @@ class Decoder:
         """Packets and frames with errors, since the last restart."""
 
     def restart(
-        self, run: Run, rough: bool = False, references_only: bool = False, threads: int = 1
+        self, run: Run, unfiltered: str = "default", references_only: bool = False, threads: int = 1
     ) -> None:
-        """Get ready for the run's first packet. A rough decoder leaves out the loop filter."""
-        setup = _Setup(run.extradata, rough, references_only, threads)
+        """Get ready for the run's first packet. `unfiltered` is FFmpeg's `skip_loop_filter`."""
+        setup = _Setup(run.extradata, unfiltered, references_only, threads)
         if setup == self._setup:
             self._codec.flush_buffers()
         else:
@@ -68,11 +68,12 @@ class Decoder:
             codec.format = model.format
         codec.codec_tag = model.codec_tag
         codec.thread_count, codec.thread_type = setup.threads, "FRAME"
-        codec.options = {"max_pixels": str(limits.VIDEO_PIXELS)}
+        codec.options = {
+            "max_pixels": str(limits.VIDEO_PIXELS),
+            "skip_loop_filter": setup.unfiltered,
+        }
         if self._track.is_av1:
             codec.options["filmgrain"] = "0"
-        if setup.rough:
-            codec.options["skip_loop_filter"] = "nokey"
         if setup.references_only:
             codec.skip_frame = "NONREF"
         return codec

@@ -133,10 +133,16 @@ class Sampler:
         )
         # What can't be split at key frames is left to the codec's own threads.
         threads = self._threads if run.continues else 1
-        bits = 8 * sum(coded.packet.size for coded in run.coded) / len(run.coded)
-        rough = self._shrinks and bits > ROUGH_BITS * self._kept_pixels and not run.continues
-        decoder.restart(run, rough, references_only, threads)
+        decoder.restart(run, self._unfiltered(run, moments), references_only, threads)
         return _Work(decoder, {})
+
+    def _unfiltered(self, run: Run, moments: list[Moment]) -> str:
+        if not self._shrinks or run.continues:
+            return "default"
+        if self._packets_needed(run, moments) == 1:
+            return "all"
+        bits = 8 * sum(coded.packet.size for coded in run.coded) / len(run.coded)
+        return "nokey" if bits > ROUGH_BITS * self._kept_pixels else "default"
 
     def _packets_needed(self, run: Run, moments: list[Moment]) -> int:
         if run.continues:
