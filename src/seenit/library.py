@@ -19,8 +19,6 @@ from seenit.store.store import Store
 from seenit.types import Added, Collection, Reference, Result, Span
 from seenit.workers import OnProgress, Workers, cores
 
-ADDS_BETWEEN_MAINTENANCE = 200
-
 
 class Library:
     """A folder of references, which the first `add` creates. Threads may share one.
@@ -116,15 +114,13 @@ class Library:
         """
         self.create()
         work = batch.run(self.executor, self.cores, jobs.read, self.path, self.device, previews)
-        for count, (path, reading) in enumerate(work, 1):
+        for path, reading in work:
             shown = name or str(path.resolve())
             if isinstance(reading, UnreadableError):
                 yield Added(shown, None, "unreadable", str(reading))
             else:
                 yield self._keep(reading, shown, *(details or {}).get(path, (collection, label)))
-            if count % ADDS_BETWEEN_MAINTENANCE == 0:
-                self.store.maintain()
-        self.store.maintain()
+            self.store.maintain()
 
     def _keep(
         self, reading: jobs.Reading | Reference, name: str, collection: str, label: str | None

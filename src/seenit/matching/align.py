@@ -13,6 +13,8 @@ TOLERANCE = 0.8
 """Seconds off a line that a hit may be: the two sides aren't sampled at the same moments."""
 LONGEST_GAP = 3.0
 VOTING_SECONDS = 20
+INERTIA = 0.02
+"""The weight of a line's own speed when it is fitted again."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,18 @@ class Line:
         weights = weights + 1e-3
         centre = float(np.average(ref_times, weights=weights))
         time, along = float(np.average(query_times, weights=weights)), ref_times - centre
-        inertia = 0.02
-        slope = (weights @ (along * (query_times - time)) + inertia / self.speed) / (
-            weights @ along**2 + inertia
+        slope = (weights @ (along * (query_times - time)) + INERTIA / self.speed) / (
+            weights @ along**2 + INERTIA
         )
         return Line(time, centre, float(1 / np.clip(slope, 0.45, 2.2)))
+
+    def doubt(self, ref_time: float, ref_times: Floats, weights: Floats) -> float:
+        """The standard error of a fitted line at one moment, in units of a full-weight point's."""
+        weights = weights + 1e-3
+        leverage = (ref_time - self.ref_time) ** 2 / (
+            weights @ (ref_times - self.ref_time) ** 2 + INERTIA
+        )
+        return float(np.sqrt(1 / weights.sum() + leverage))
 
     def segment(self, span: Span, ref_duration: float) -> Segment:
         """At normal speed if that would move neither end by more than a frame or two."""

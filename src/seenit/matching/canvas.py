@@ -16,6 +16,8 @@ QUIET_LEVELS = 3.0
 """Detail fainter than this is mostly compression noise, so it isn't amplified."""
 RIM = 2
 ECC_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
+FREEDOMS = [(cv2.MOTION_AFFINE, 2, 0.0), (cv2.MOTION_HOMOGRAPHY, 3, 0.01)]
+"""Each kind of warp, the rows of its matrix, and the gain in likeness that it has to bring."""
 TONE_BINS = 16
 
 
@@ -156,12 +158,14 @@ class Canvas:
         levels = (known + 0.5) * 256 / TONE_BINS
         tone = np.interp(np.arange(256), levels, sums[known] / counts[known]).astype(np.uint8)
         other = type(self)(self.placement, self._ref, self._query, self.area, tone)
-        return other if other.likeness(ref, query) > self.likeness(ref, query) + 0.15 else self
+        rising = np.all(np.diff(tone.astype(int)) >= -1)
+        gain = other.likeness(ref, query) - self.likeness(ref, query)
+        return other if gain > 0.15 and not rising else self
 
-    def refined(self, ref: Pixels, query: Pixels) -> Self:
+    def refined(self, ref: Pixels, query: Pixels, perspective: bool = True) -> Self:
         """With the placement polished on this pair. Perspective has to earn its extra freedom."""
         best, fit = self, self.likeness(ref, query)
-        for motion, rows, gain in (cv2.MOTION_AFFINE, 2, 0.0), (cv2.MOTION_HOMOGRAPHY, 3, 0.01):
+        for motion, rows, gain in FREEDOMS[: 1 + perspective]:
             warp = np.eye(3, dtype=np.float32)
             pair, mask = (best.ref(ref), best.query(query)), best.mask.astype(np.uint8)
             try:

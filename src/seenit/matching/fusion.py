@@ -30,7 +30,9 @@ def outside_ignored(finding: Finding, reference: Reference) -> Iterator[Finding]
         return
     for cut in [*cuts, Span(segment.ref_end, segment.ref_end)]:
         if cut.start - start >= SHORTEST_SOUND:
-            part = line.segment(Span(line.to_query(start), line.to_query(cut.start)), reference.duration)
+            part = line.segment(
+                Span(line.to_query(start), line.to_query(cut.start)), reference.duration
+            )
             yield replace(finding, segment=replace(part, evidence=segment.evidence))
         start = max(start, cut.end)
 
@@ -47,15 +49,24 @@ def _pictures_follow(segment: Segment, query: Descriptors, ref: Descriptors) -> 
 
 
 def fuse(
-    pictures: list[Finding], sounds: list[Finding], reference: Reference, query: Descriptors, store: Store
+    pictures: list[Finding],
+    sounds: list[Finding],
+    reference: Reference,
+    query: Descriptors,
+    store: Store,
 ) -> list[Finding]:
     """Sound confirms pictures that keep time with it. Alone, it can't accuse a video."""
-    if reference.kind == "sound" or "picture" not in store.collection(reference.collection).evidence:
+    if (
+        reference.kind == "sound"
+        or "picture" not in store.collection(reference.collection).evidence
+    ):
         return sounds
     fused = list(pictures)
     for sound in sounds:
         heard = sound.segment
-        during = [each for each in pictures if each.segment.query_span.overlap(heard.query_span) > 0]
+        during = [
+            each for each in pictures if each.segment.query_span.overlap(heard.query_span) > 0
+        ]
         seen = [each for each in during if each.score >= Policy.review and not each.lookalike]
         # A picture too static to prove anything has no reliable timing of its own.
         agreeing = [each for each in seen if each.score <= UNPROVEN or in_step(heard, each.segment)]
@@ -64,15 +75,25 @@ def fuse(
             if not in_step(heard, segment):
                 line = Line(heard.query_start, heard.ref_start, heard.speed)
                 segment = line.segment(span, reference.duration)
-                segment = replace(segment, mirrored=picture.segment.mirrored, region=picture.segment.region)
+                segment = replace(
+                    segment, mirrored=picture.segment.mirrored, region=picture.segment.region
+                )
             notes = (*(picture.notes if picture.score > UNPROVEN else ()), "the sound agrees")
             segment = replace(segment, evidence=("picture", "sound"))
             fused.append(Finding(sound.key, segment, max(picture.score, sound.score), notes))
-        if not seen and not any(each.lookalike for each in during) and _pictures_follow(heard, query, store.descriptors(sound.key, heard.ref_span)):
+        if (
+            not seen
+            and not any(each.lookalike for each in during)
+            and _pictures_follow(heard, query, store.descriptors(sound.key, heard.ref_span))
+        ):
             note = "the sound matches, and what is left of the picture keeps time with it"
             segment = replace(heard, evidence=("picture", "sound"))
             fused.append(replace(sound, segment=segment, notes=(note,)))
         else:
-            note = "the sound is the same, but not the pictures" if len(query) else "only the sound was compared"
+            note = (
+                "the sound is the same, but not the pictures"
+                if len(query)
+                else "only the sound was compared"
+            )
             fused.append(replace(sound, score=min(sound.score, UNPROVEN), notes=(note,)))
     return fused

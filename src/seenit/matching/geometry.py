@@ -15,6 +15,7 @@ from seenit.picture.plainness import content
 from seenit.types import Region
 
 KEYPOINTS = 600
+REF_SIDE, QUERY_SIDE = 256, 288
 RATIO = 0.88
 LEAST_INLIERS = 6
 TOLERANCE = 3.0
@@ -151,7 +152,7 @@ def _by_search(ref: Patch, query: Patch) -> Iterator[Floats]:
 
 
 def reference_patch(frame: Pixels) -> Patch:
-    return Patch(frame, content(frame), min(384, max(frame.shape)))
+    return Patch(frame, content(frame), REF_SIDE)
 
 
 def place(ref: Patch, query: Patch, thorough: bool) -> tuple[Canvas, float] | None:

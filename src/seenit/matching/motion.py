@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from seenit.arrays import Floats, Pixels
+from seenit.arrays import Floats
 from seenit.matching.canvas import Canvas, cosine
 from seenit.matching.footage import RefFootage
 
@@ -13,6 +13,7 @@ NOISE = 0.09
 """Mean squared change in detail that compression alone can cause."""
 FULL_MOTION = 0.04
 """The share of a picture that must move for a step to count in full; a clock's digits don't."""
+EXACT = 0.75
 STEADY = 0.55
 STEADY_SECONDS = 45
 
@@ -23,12 +24,24 @@ class Step:
     """How much of the reference moved, from 0 to 1."""
     agreement: float
     """The correlation of both sides' change, where the reference moved."""
+    exactness: float
+    """The share of that area in which the change is the very same.
+
+    A caption spoils some of a copy and leaves the rest exact; a similar gesture is near all over.
+    """
 
 
 def compare_change(ref_change: Floats, query_change: Floats) -> Step:
     moving = cv2.blur(ref_change * ref_change, (5, 5)) > NOISE
-    weight = min(1.0, np.count_nonzero(moving) / moving.size / FULL_MOTION)
-    return Step(weight, cosine(ref_change[moving], query_change[moving]))
+    if not moving.any():
+        return Step(0, 0, 0)
+    both, ours, theirs = (
+        cv2.blur(a * b, (11, 11))[moving]
+        for a, b in [(ref_change, query_change), (ref_change,) * 2, (query_change,) * 2]
+    )
+    exact = both > EXACT * np.sqrt(np.maximum(ours * theirs, 1e-6))
+    agreement = cosine(ref_change[moving], query_change[moving])
+    return Step(min(1.0, float(moving.mean()) / FULL_MOTION), agreement, float(exact.mean()))
 
 
 @dataclass(frozen=True)
@@ -59,9 +72,9 @@ class Scene:
         return int(frame), int(preview)
 
 
-def steady_scene(canvas: Canvas, ref: RefFootage, number: int, picture: Pixels) -> Scene | None:
+def steady_scene(canvas: Canvas, ref: RefFootage, number: int) -> Scene | None:
     """The scene of a preview, if moments seconds apart look so alike that descriptors mix them."""
-    own = canvas.ref(picture)
+    own = canvas.ref(ref[number])
 
     def alike(numbers: list[int]) -> dict[int, Floats]:
         details = {other: canvas.ref(ref[other]) for other in numbers}

@@ -19,10 +19,12 @@ from seenit.workers import report
 NEIGHBOURS = 32
 ROWS_A_SEARCH = 2048
 WEAKEST_HIT = 0.02
-WEAKEST_SEED = 0.08
+WEAKEST_SEED = 0.06
+FAIR_SEED = 0.18
 STRONG_SEED = 0.3
 """Unrelated pictures rarely reach this, so such hits are verified however many have failed."""
 SEED_SPACING = 0.7
+LONG_STRETCH = 3.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Patience:
     """How many more fruitless verifications a query is worth. It keeps a clean upload cheap."""
 
     def __init__(self, duration: float) -> None:
-        self._weak = 4 + duration / 60
+        # A still has one chance, where a clip has a hit for each of its frames.
+        self._weak = 4 + duration / 60 if duration else 6
         self._strong = 40 + duration / 5
 
     def allows(self, strength: float) -> bool:
@@ -79,29 +82,32 @@ class Patience:
         self._weak -= strength <= STRONG_SEED
 
 
+def _tries(strength: float, duration: float) -> float:
+    """How many failures one reference is allowed before a hit this strong is passed over."""
+    return 3 + duration / 30 if strength > STRONG_SEED else 2 if strength > FAIR_SEED else 1
+
+
 def _findings(candidate: Candidate, patience: Patience) -> Iterator[Finding]:
     """Verify the strongest hit, set aside all that it explains, and go on with the rest."""
     points, footage = candidate.points, candidate.viewer.footage
-    open_ = points.strengths > WEAKEST_SEED
-    failures, most = 0, 3 + footage.duration / 30
-    while open_.any() and failures < most:
-        seed = int(np.where(open_, points.strengths, -1).argmax())
-        strength, time = float(points.strengths[seed]), points.query_times[seed]
-        if not patience.allows(strength) or (failures >= 2 and strength <= STRONG_SEED):
+    unexplained, failures = points.strengths > WEAKEST_SEED, 0
+    while unexplained.any():
+        seed = int(np.where(unexplained, points.strengths, -1).argmax())
+        strength, time = float(points.strengths[seed]), float(points.query_times[seed])
+        if not patience.allows(strength) or failures >= _tries(strength, footage.duration):
             return
         yield (finding := candidate.verify(seed))
-        if finding.score >= Policy.review:
-            start, end = finding.segment.query_start, finding.segment.query_end
-            open_ &= (points.query_times < min(start, time) - 0.3) | (
-                points.query_times > max(end, time) + 0.3
-            )
+        span, proven = finding.segment.query_span, finding.score >= Policy.flag
+        if footage.is_still and not proven:
+            unexplained &= points.rows != points.rows[seed]
+        elif proven or (finding.score >= Policy.review and span.length > LONG_STRETCH):
+            start, end = min(span.start, time) - 0.3, max(span.end, time) + 0.3
+            unexplained &= (points.query_times < start) | (points.query_times > end)
             continue
+        else:
+            unexplained &= np.abs(points.query_times - time) > SEED_SPACING
         failures += 1
         patience.spend(strength)
-        if footage.is_still:
-            open_ &= points.rows != points.rows[seed]
-        else:
-            open_ &= np.abs(points.query_times - time) > SEED_SPACING
 
 
 def find_pictures(store: Store, query: Query) -> list[Finding]:

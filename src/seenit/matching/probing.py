@@ -1,6 +1,8 @@
 """Find the query's frame that one preview of the reference shows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +16,12 @@ FAINT = 0.12
 ANCHOR_SECONDS = 0.7
 TRAVEL = 0.35
 """How far, in its own widths, an inset may move between two previews."""
-SHAKE = 0.06
+SHAKE = 0.15
+LONGEST_CLIMB = 6
+STRIDES = 0.25, 0.1, 0.04
+CERTAIN = 0.99
 STILL = np.zeros(2)
+FRAME_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,8 @@ class Probe:
     number: int
     time: float
     likeness: float
-    sharpness: float
-    """How much better this frame fits than its neighbours: the weight of its time."""
+    certainty: float
+    """The weight of its time: 1 if the frame is unmistakable, 0 if its neighbours fit as well."""
     shift: Floats
     ref: Floats
     query: Floats
@@ -34,9 +40,24 @@ class Probe:
         return self.ref.std() < FAINT and self.query.std() < FAINT * 2.5
 
 
+class Fit(NamedTuple):
+    likeness: float
+    number: int
+    frame: Shown
+    canvas: Canvas
+
+
 def closeness(likeness: Floats) -> Floats:
     """Like a log-likelihood: 0.98 against 0.96 says as much as 0.6 against 0.25."""
     return -np.log(1.02 - np.maximum(likeness, 0))
+
+
+def _certainty(times: Floats, likeness: Floats) -> float:
+    """How much the curve narrows the time down, beyond the window that it was drawn in."""
+    belief = np.exp(15 * closeness(likeness))
+    spread = np.average((times - times[likeness.argmax()]) ** 2, weights=belief)
+    floor = FRAME_SECONDS**2
+    return float(max(0, floor / (spread + floor) - floor / (times.var() + floor)))
 
 
 class Prober:
@@ -52,18 +73,10 @@ class Prober:
         ]
         details = [self.canvas.query(f.grey, at) for f, at in zip(frames, shifts, strict=True)]
         likeness = np.array([cosine(ref, each) for each in details])
-        sharpness = np.clip(closeness(likeness) - np.median(closeness(likeness)), 0, 1)
+        certainty = _certainty(np.array([frame.time for frame in frames]), likeness)
         return [
-            Probe(
-                number,
-                frame.time,
-                float(likeness[i]),
-                float(sharpness[i]),
-                shifts[i],
-                ref,
-                details[i],
-            )
-            for i, frame in enumerate(frames)
+            Probe(number, frame.time, float(fit), certainty, at, ref, each)
+            for frame, fit, at, each in zip(frames, likeness, shifts, details, strict=True)
         ]
 
     def best(
@@ -74,24 +87,58 @@ class Prober:
         if not frames:
             return None
         probes = self.curve(number, frames, shift, reach)
-        return max(probes, key=lambda probe: probe.likeness - 0.002 * abs(probe.time - time))
+        merit = closeness(np.array([probe.likeness for probe in probes]))
+        return probes[
+            np.argmax(merit - [0.03 * abs(probe.time - time) / slack for probe in probes])
+        ]
 
-    def anchor(self, number: int, time: float) -> Probe | None:
+    def _fit(self, canvas: Canvas, number: int, frame: Shown) -> Fit:
+        picture = self.ref[number]
+        shift = canvas.follow(canvas.ref(picture), frame.grey, STILL, SHAKE)
+        canvas = canvas.moved(shift).refined(picture, frame.grey, perspective=False)
+        return Fit(canvas.likeness(picture, frame.grey), number, frame, canvas)
+
+    def closest_preview(self, frame: Shown, number: int, hints: Iterable[int] = ()) -> Fit:
+        """Climb from preview to preview, placing each afresh: the camera moves between them."""
+        fits = {each: self._fit(self.canvas, each, frame) for each in {number, *hints}}
+        for _ in range(LONGEST_CLIMB):
+            best = max(fits.values(), key=lambda fit: fit.likeness)
+            near = [
+                n
+                for n in (best.number - 1, best.number + 1)
+                if n not in fits and self.ref.usable(n)
+            ]
+            if not near:
+                break
+            fits |= {each: self._fit(best.canvas, each, frame) for each in near}
+        return max(fits.values(), key=lambda fit: fit.likeness)
+
+    def _closest_frame(self, best: Fit, frames: list[Shown]) -> Fit:
+        tried = {best.frame.time}
+        for stride in STRIDES:
+            for direction in 1, -1:
+                while best.likeness < CERTAIN:
+                    wanted = best.frame.time + direction * stride
+                    frame = min(frames, key=lambda frame: abs(frame.time - wanted))
+                    if frame.time in tried:
+                        break
+                    tried.add(frame.time)
+                    if (
+                        fit := self._fit(best.canvas, best.number, frame)
+                    ).likeness <= best.likeness:
+                        break
+                    best = fit
+        return best
+
+    def anchor(self, frame: Shown, number: int, hints: Iterable[int]) -> Probe | None:
         """From a pair that is close in time to one that is the same frame, placed exactly."""
-        frames = self.query.between(time - ANCHOR_SECONDS, time + ANCHOR_SECONDS)
+        frames = self.query.between(frame.time - ANCHOR_SECONDS, frame.time + ANCHOR_SECONDS)
         if not frames:
             return None
-        pairs = []
-        if scene := steady_scene(self.canvas, self.ref, number, self.ref[number]):
-            frame, preview = scene.closest([self.canvas.query(each.grey) for each in frames])
-            pairs.append((scene.numbers[preview], frames[frame], STILL))
-        # The placement took up some camera movement between the two frames, so let it slide.
-        found = max(self.curve(number, frames, STILL, SHAKE * 2), key=lambda probe: probe.likeness)
-        pairs.append((number, next(f for f in frames if f.time == found.time), found.shift))
-        fits = []
-        for preview, shown, shift in pairs:
-            picture = self.ref[preview]
-            canvas = self.canvas.moved(shift).refined(picture, shown.grey)
-            fits.append((canvas.likeness(picture, shown.grey), preview, shown.time, canvas))
-        _, number, time, self.canvas = max(fits, key=lambda fit: fit[0])
-        return self.best(number, time, 0.1, STILL)
+        best = self._closest_frame(self.closest_preview(frame, number, hints), frames)
+        if best.likeness < CERTAIN and (scene := steady_scene(best.canvas, self.ref, best.number)):
+            shown, preview = scene.closest([best.canvas.query(each.grey) for each in frames])
+            other = self._fit(best.canvas, scene.numbers[preview], frames[shown])
+            best = max(best, other, key=lambda fit: fit.likeness)
+        self.canvas = best.canvas.refined(self.ref[best.number], best.frame.grey)
+        return self.best(best.number, best.frame.time, 0.3, STILL)

@@ -76,7 +76,7 @@ def discount_shared(
             if other.segment.evidence == finding.segment.evidence
             and other.segment.query_span.overlap(span) > MOSTLY * span.length
             # The panels of a collage are shown at one time, but share nothing.
-            and overlap(other.segment.region, finding.segment.region) > 0.5
+            and overlap(other.segment.region, finding.segment.region) > 0.2
         ]
         works = _count_works(sharing, same) if finding in excerpts else 1
         if works < 2:

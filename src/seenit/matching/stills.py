@@ -12,46 +12,64 @@ from seenit.arrays import Floats, Pixels
 from seenit.matching.canvas import Canvas, cosine
 from seenit.picture.plainness import is_plain
 
-FINE_AREA = 70_000
-TILE = 16
-TEXTURED = 0.08
-SAME_TILE = 0.75
-SHIFTS = [(x * r, y * r) for r in (1, 2, 4) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
+FINE_AREA = 40_000
+TILE = 10
+TEXTURED = 0.06
+SAME_TILE = 0.7
+DIRECTIONS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """How two pictures agree at one size, tile by tile."""
+
+    likeness: float
+    """The correlation of their detail."""
+    pinned: int
+    """Tiles that agree where they are and nowhere near. A horizon can't do that; a corner can."""
+    pinnable: int
+    """Tiles that would be pinned if the query were the reference itself."""
+    displaced: int
+    """Tiles that agree well, but only once they are moved."""
 
 
 @dataclass(frozen=True)
 class Resemblance:
-    coarse: float
-    fine: float
-    """The correlation of detail, in a thumbnail and at up to 300 pixels across."""
-    exact: float
-    """The share of the reference's textured tiles that the query shows as they are."""
-    parallax: float
-    """Of the tiles that it shows, the share that are out of place."""
+    coarse: Tiles
+    fine: Tiles
     plain: bool
 
 
-def resemblance(canvas: Canvas, ref: Pixels, query: Pixels) -> Resemblance:
-    fine = canvas.redrawn(query, area=FINE_AREA).refined(ref, query)
-    ours, theirs = fine.ref(ref), fine.query(query)
-    grid = max(1, fine.size[0] // TILE), max(1, fine.size[1] // TILE)
+def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
+    rows, columns = (max(1, side // TILE) for side in ours.shape)
+    ours, theirs = (
+        np.ascontiguousarray(x[: rows * TILE, : columns * TILE]) for x in (ours, theirs)
+    )
 
     def by_tile(values: Floats) -> Floats:
-        return cv2.resize(values, grid, interpolation=cv2.INTER_AREA)
+        return cv2.resize(values, (columns, rows), interpolation=cv2.INTER_AREA)
 
     energy = by_tile(ours * ours)
-    scale = np.sqrt(energy * by_tile(theirs * theirs)) + 1e-3
+
+    def fit(other: Floats, by: tuple[int, int]) -> Floats:
+        moved = np.roll(other, by, (0, 1))
+        return by_tile(ours * moved) / np.sqrt(energy * by_tile(moved * moved) + 1e-4)
+
+    def best_fit(other: Floats, distance: int) -> Floats:
+        return np.max([fit(other, (x * distance, y * distance)) for x, y in DIRECTIONS], 0)
+
     textured = energy > TEXTURED
-    in_place = (by_tile(ours * theirs) / scale)[textured]
-    moved = np.max([by_tile(ours * np.roll(theirs, by, (0, 1))) / scale for by in SHIFTS], 0)[
-        textured
-    ]
-    displaced = (moved > SAME_TILE - 0.1) & (moved > in_place + 0.08)
-    exact = (in_place > SAME_TILE) & ~displaced
-    return Resemblance(
-        canvas.likeness(ref, query),
-        cosine(ours, theirs),
-        float(exact.sum() / (textured.sum() + 3)),
-        float(displaced.sum() / (displaced.sum() + exact.sum() + 3)),
-        is_plain(ref),
-    )
+    in_place, near, far = fit(theirs, (0, 0)), best_fit(theirs, 1), best_fit(theirs, 3)
+    pinnable = textured & (best_fit(ours, 3) < 0.6)
+    pinned = pinnable & (in_place > SAME_TILE) & (in_place > far + 0.2) & (in_place > near - 0.03)
+    moved = np.maximum.reduce([near, best_fit(theirs, 2), far])
+    displaced = pinnable & (moved > SAME_TILE + 0.05) & (moved > in_place + 0.1)
+    return Tiles(cosine(ours, theirs), int(pinned.sum()), int(pinnable.sum()), int(displaced.sum()))
+
+
+def resemblance(canvas: Canvas, ref: Pixels, query: Pixels) -> Resemblance:
+    coarse = compare_tiles(canvas.ref(ref), canvas.query(query))
+    closer = canvas.redrawn(query, area=FINE_AREA)
+    if coarse.likeness > 0.35:
+        closer = closer.refined(ref, query)
+    return Resemblance(coarse, compare_tiles(closer.ref(ref), closer.query(query)), is_plain(ref))

@@ -8,7 +8,8 @@ import numpy as np
 from seenit.matching.align import NORMAL_SPEED, SPEEDS, Line, Points
 from seenit.matching.canvas import cosine
 from seenit.matching.motion import Step, compare_change
-from seenit.matching.probing import TRAVEL, Probe, Prober, closeness
+from seenit.matching.probing import FRAME_SECONDS, TRAVEL, Probe, Prober, closeness
+from seenit.matching.stills import Tiles, compare_tiles
 from seenit.picture.plainness import is_plain
 from seenit.types import Segment, Span
 
@@ -16,7 +17,8 @@ LEAST_LIKENESS = 0.22
 LEAST_AGREEMENT = 0.3
 MISSES = 3
 """Previews in a row that may fail, for a flash or a passing sticker, before the copy has ended."""
-SLACK = 0.1
+SLACK, WIDEST_SLACK = 0.1, 0.6
+"""Seconds either side of the line in which a preview's frame is looked for."""
 PROOF = 6.0
 """Steps of agreeing motion after which the walk may leap over what the search vouches for."""
 MOST_STEPS = 60
@@ -30,8 +32,14 @@ class Trace:
     """The median over the frames compared."""
     agreement: float
     """The mean over the steps between them, weighted by how much moved."""
+    exactness: float
     motion: float
     """The steps, each counted by how much moved."""
+    tiles: Tiles
+    """Of the anchor."""
+    frames: int
+    scatter: float
+    """Seconds by which the frames found stray from the line."""
     plain: bool
     travels: bool
 
@@ -44,12 +52,12 @@ class Tracer:
     def __init__(self, prober: Prober, anchor: Probe, points: Points) -> None:
         self._prober, self._anchor, self._points = prober, anchor, points
         self._ref, self._query = prober.ref, prober.query
-        # Of each accepted probe, by preview: time, sharpness and likeness.
-        self._kept = {anchor.number: (anchor.time, anchor.sharpness, anchor.likeness)}
+        # Of each accepted probe, by preview: time, certainty and likeness.
+        self._kept = {anchor.number: (anchor.time, anchor.certainty, anchor.likeness)}
         self._steps: list[Step] = []
         self._refusals: list[Step] = []
         self._travels = False
-        self._line = self._first_line()
+        self._line = self._first = self._first_line()
 
     def _first_line(self) -> Line:
         """The speed that best explains the previews next to the anchor."""
@@ -83,8 +91,11 @@ class Tracer:
         time = self._line.to_query(self._ref.times[number])
         if not -SLACK <= time <= self._query.duration + SLACK / 2:
             return None
-        known = np.ptp(self._ref.times[list(self._kept)])
-        slack = SLACK * (1 + min(2, abs(time - before.time) / (known + 0.5)))
+        _, weights, _ = np.array(list(self._kept.values())).T
+        doubt = self._line.doubt(
+            self._ref.times[number], self._ref.times[list(self._kept)], weights
+        )
+        slack = float(np.clip(1.5 * FRAME_SECONDS * doubt, SLACK, WIDEST_SLACK))
         probe = self._prober.best(number, time, slack, before.shift)
         if (
             probe
@@ -92,8 +103,10 @@ class Tracer:
             and (self._travels or probe.likeness < 0.85 * self._anchor.likeness)
         ):
             slid = self._prober.best(number, time, slack, before.shift, TRAVEL)
-            gain = 0 if self._travels else 0.12
-            if slid and slid.likeness > max(probe.likeness + gain, 0.7 * self._anchor.likeness):
+            gain, least = (0, 0.5) if self._travels else (0.15, 0.8)
+            if slid and slid.likeness > max(
+                probe.likeness + gain, least * self._anchor.likeness, 0.4
+            ):
                 self._travels = True
                 return slid
         return probe
@@ -113,9 +126,9 @@ class Tracer:
                 self._refusals.append(step)
                 return False
             self._steps.append(step)
-        self._kept[probe.number] = (probe.time, probe.sharpness, probe.likeness)
+        self._kept[probe.number] = (probe.time, probe.certainty, probe.likeness)
         times, weights, _ = np.array(list(self._kept.values())).T
-        self._line = self._line.fitted(times, self._ref.times[list(self._kept)], weights)
+        self._line = self._first.fitted(times, self._ref.times[list(self._kept)], weights)
         return True
 
     def _leap(self, edge: Probe, direction: int, barrier: int | None) -> int:
@@ -178,9 +191,11 @@ class Tracer:
         limit = float(np.clip(limit, edge.time - 2, edge.time + 2))
         frames = self._query.between(*sorted((edge.time, limit)))[::direction]
         details = [self._prober.canvas.query(frame.grey, edge.shift) for frame in frames]
-        for index, (inner, outer) in enumerate(pairwise(details)):
-            if not edge.blank and cosine(inner, outer) < CUT:
-                return max(frames[index].time, frames[index + 1].time)
+        links = np.array([cosine(inner, outer) for inner, outer in pairwise(details)] + [1, 1])
+        weakest, next_weakest = np.argsort(links)[:2]
+        # Fast motion weakens every link, and a cut only one.
+        if not edge.blank and links[weakest] < min(CUT, 0.65 * links[next_weakest]):
+            return max(frames[weakest].time, frames[weakest + 1].time)
         return float(guess)
 
     def trace(self) -> Trace:
@@ -190,13 +205,20 @@ class Tracer:
         segment = self._line.segment(Span(min(start, end), end), self._ref.duration)
         steps = self._steps + self._refusals
         weights = np.array([step.weight for step in steps])
-        agreement = weights @ [step.agreement for step in steps] / max(weights.sum(), 1e-6)
+        measures = np.reshape([(step.agreement, step.exactness) for step in steps], (-1, 2))
+        agreement, exactness = weights @ measures / max(weights.sum(), 1e-6)
+        times, certainties, _ = np.array(list(self._kept.values())).T
+        strays = np.abs(times - [self._line.to_query(self._ref.times[n]) for n in self._kept])
         shown = [number for number, (*_, likeness) in self._kept.items() if not np.isnan(likeness)]
         return Trace(
             replace(segment, mirrored=canvas.mirrored, region=canvas.region),
             float(np.median([self._kept[number][2] for number in shown])),
             float(agreement),
+            float(exactness),
             float(weights.sum()),
+            compare_tiles(self._anchor.ref, self._anchor.query),
+            len(shown),
+            float(np.average(strays, weights=certainties + 1e-3)),
             all(is_plain(self._ref[number]) for number in shown),
             self._travels,
         )

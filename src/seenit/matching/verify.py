@@ -11,10 +11,10 @@ from seenit.matching import scores
 from seenit.matching.align import Points, unbroken
 from seenit.matching.canvas import Canvas, cosine
 from seenit.matching.finding import Finding
-from seenit.matching.footage import QueryFootage, RefFootage
-from seenit.matching.geometry import Patch, place, reference_patch
+from seenit.matching.footage import QueryFootage, RefFootage, Shown
+from seenit.matching.geometry import QUERY_SIDE, Patch, place, reference_patch
 from seenit.matching.motion import compare_change, steady_scene
-from seenit.matching.probing import SHAKE, STILL, Prober
+from seenit.matching.probing import Prober
 from seenit.matching.reading import Query
 from seenit.matching.stills import resemblance
 from seenit.matching.tracing import Tracer
@@ -25,8 +25,7 @@ log = logging.getLogger(__name__)
 THOROUGH_FROM = 0.15
 """The strength from which a hit that keypoints can't place is worth a slower search."""
 LEAST_FIT = 0.25
-VIDEO_SIDE, IMAGE_SIDE = 320, 400
-MOMENTS_TRIED = 4
+HINTS = 3
 
 
 def _region(values: np.ndarray) -> Region:
@@ -44,8 +43,11 @@ class Viewer:
 
     def _patch(self, row: int) -> Patch | None:
         frame = self.footage.sample(float(self.descriptors.times[row]))
-        side = IMAGE_SIDE if self.footage.is_still else VIDEO_SIDE
-        return None if frame is None else Patch(frame, _region(self.descriptors.regions[row]), side)
+        return (
+            None
+            if frame is None
+            else Patch(frame, _region(self.descriptors.regions[row]), QUERY_SIDE)
+        )
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,13 @@ class Candidate:
             "%s", {"key": self.key, "time": time, "strength": strength, "fit": placed and placed[1]}
         )
         if patch and placed and placed[1] > LEAST_FIT:
+            prober, frame = (
+                Prober(self.viewer.footage, self.ref, placed[0]),
+                Shown(time, patch.frame),
+            )
             if self.ref.is_still or self.viewer.footage.is_still:
-                return self._still(placed[0], patch, number, time, strength)
-            prober = Prober(self.viewer.footage, self.ref, placed[0])
-            if (anchor := prober.anchor(number, time)) and not anchor.blank:
+                return self._still(prober, frame, number, seed)
+            if (anchor := prober.anchor(frame, number, self._hints(seed))) and not anchor.blank:
                 trace = Tracer(prober, anchor, self.points).trace()
                 log.debug("%s", trace)
                 return self._finding(trace.segment, scores.judge_clip(trace, strength))
@@ -79,7 +84,7 @@ class Candidate:
         return self._finding(Segment(time, time, moment, moment), scores.judge_unplaced(strength))
 
     def _finding(self, segment: Segment, judgement: scores.Judgement) -> Finding:
-        return Finding(self.key, segment, judgement[0], (judgement[1],))
+        return Finding(self.key, segment, judgement.score, (judgement.note,), judgement.lookalike)
 
     def _by_descriptors(self, seed: int) -> Finding:
         points, query = self.points, self.viewer.footage
@@ -103,38 +108,31 @@ class Candidate:
         judgement = scores.judge_unverified(float(points.strengths.mean()), len(points))
         return self._finding(replace(segment, region=region), judgement)
 
-    def _still(
-        self, canvas: Canvas, patch: Patch, number: int, time: float, strength: float
-    ) -> Finding:
-        query, moment = patch.frame, None
+    def _hints(self, seed: int) -> list[int]:
+        """Other previews that the search found for the same frame, by any of its views."""
+        same = self.points[self.points.query_times == self.points.query_times[seed]]
+        best = (self.ref.nearest(time) for time in same.ref_times[np.argsort(-same.strengths)])
+        return list(dict.fromkeys(best))[:HINTS]
+
+    def _still(self, prober: Prober, frame: Shown, number: int, seed: int) -> Finding:
+        canvas, query, moment = prober.canvas, frame.grey, None
         if not self.ref.is_still:
-            canvas, number = self._closest_preview(canvas, query, number)
-            if scene := steady_scene(canvas, self.ref, number, self.ref[number]):
+            likeness, number, _, canvas = prober.closest_preview(frame, number, self._hints(seed))
+            if likeness > 0.4 and (scene := steady_scene(canvas, self.ref, number)):
                 _, index = scene.closest([canvas.query(query)])
-                moment = compare_change(scene.residuals[index], scene.residual(canvas.query(query)))
-                likeness = canvas.likeness(self.ref[number], query)
                 if canvas.likeness(self.ref[scene.numbers[index]], query) > likeness - 0.02:
                     number = scene.numbers[index]
+                residual = scene.residuals[scene.numbers.index(number)]
+                moment = compare_change(residual, scene.residual(canvas.query(query)))
         seen = resemblance(canvas, self.ref[number], query)
         log.debug("%s %s", seen, moment)
-        span = Span(0, 0) if self.viewer.footage.is_still else self._on_show(canvas, time, query)
-        at = float(self.ref.times[number])
-        segment = Segment(span.start, span.end, at, at, 1.0, canvas.mirrored, canvas.region)
         in_video = not (self.ref.is_still and self.viewer.footage.is_still)
-        return self._finding(segment, scores.judge_still(seen, strength, moment, in_video))
-
-    def _closest_preview(self, canvas: Canvas, query: Pixels, number: int) -> tuple[Canvas, int]:
-        """The preview nearest to a still's moment, among the best hits and their neighbours."""
-        best = np.argsort(-self.points.strengths)[:MOMENTS_TRIED]
-        hits = [self.ref.nearest(time) for time in self.points.ref_times[best]]
-        fits = []
-        for other in {*hits, *self.ref.around(number, 1.1)}:
-            picture = self.ref[other]
-            slid = canvas.moved(canvas.follow(canvas.ref(picture), query, STILL, SHAKE * 3))
-            slid = slid.refined(picture, query)
-            fits.append((slid.likeness(picture, query), other, slid))
-        _, number, canvas = max(fits, key=lambda fit: fit[0])
-        return canvas, number
+        judgement = scores.judge_still(seen, float(self.points.strengths[seed]), moment, in_video)
+        span, at = Span(frame.time, frame.time), float(self.ref.times[number])
+        if not self.viewer.footage.is_still and judgement.score > scores.NO_EVIDENCE:
+            span = self._on_show(canvas, *frame)
+        segment = Segment(span.start, span.end, at, at, 1.0, canvas.mirrored, canvas.region)
+        return self._finding(segment, judgement)
 
     def _on_show(self, canvas: Canvas, time: float, frame: Pixels) -> Span:
         """How long a video shows an image: while the search finds it, or its pixels stay."""

@@ -44,6 +44,7 @@ def plot_matrix(
     durations: tuple[float, float],
     thumbnails: tuple[Mapping[float, bytes], Mapping[float, bytes]],
     segments: Sequence[Segment] = (),
+    legend: str = "query across,\nreference down",
 ) -> Image.Image:
     """The query runs across and the reference down. Thumbnails are JPEGs by `tick_times`."""
     rows, columns = _cells(matrix.ref_times, durations[1]), _cells(matrix.query_times, durations[0])
@@ -59,7 +60,7 @@ def plot_matrix(
                 small = ImageOps.contain(Image.open(io.BytesIO(jpeg)), (CELL - 4, CELL - 4))
                 x, y = (middle, MARGIN - 28 - 28 * axis - small.size[1 - axis] // 2)[::order]
                 page.paste(small, (x - small.width // 2, y - small.height // 2))
-    pen.text((12, MARGIN - 56), "query across,\nreference down", INK, font)
+    pen.text((12, MARGIN - 56), legend, INK, font)
     for segment in segments:
         left, right, top, bottom = (
             MARGIN + SIDE * (time / duration if duration else end)

@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
         with progress("Checking") as advance:
             batch = Batch(args.paths, advance)
             width = min(WIDEST_NAME, max((len(str(file.path)) for file in batch.files), default=0))
-            for result in library.check_all(batch, policy):
+            for result in map(verdicts.reranker(args, library), library.check_all(batch, policy)):
                 counts[verdicts.outcome(result)] += 1
                 emit(result) if args.json else verdicts.show_result(result, width)
                 verdicts.warn(result)

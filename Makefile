@@ -1,0 +1,40 @@
+MEDIA ?= ../shared/media
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test lint web bench accuracy reproduce
+
+demo: .venv/core
+	$(BIN)/python examples/demo.py
+
+# Torch and FAISS can crash in one process, so the training tests have their own.
+test: .venv/all
+	$(BIN)/pytest -q -n auto --dist loadfile --ignore tests/training
+	$(BIN)/pytest -q tests/training
+
+lint: .venv/all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+web:
+	cd web && npm ci && npm run check && npm run build
+
+bench: .venv/core
+	$(BIN)/python benchmarks/speed.py $(MEDIA)
+
+accuracy: .venv/core
+	$(BIN)/python benchmarks/accuracy.py $(MEDIA) test build/accuracy
+
+reproduce: .venv/all
+	$(BIN)/python benchmarks/reproduce.py $(MEDIA)
+
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/all: .venv/core
+	$(BIN)/pip install --quiet --editable ".[train,cluster,dev]"
+	touch $@
