@@ -33,6 +33,7 @@ def test_format_1_is_pinned(store):
     assert store.database.value("PRAGMA user_version") == 1
     assert hashlib.sha256(schema.encode()).hexdigest()[:16] == "f8efa89cf62b42fd"
     one = Descriptors(*map(np.array, ([1.5], [2], [[0, 0.2, 1, 1]], [3], [[0.6, -0.8]], [0.5])))
+    assert descriptors.Layout(1, 256, 6).per_row == 19
     for bits, code in (8, "5f81"), (6, "d000 0000 8000"):
         record = descriptors.Layout(1, 2, bits).encode(one).tobytes()
         assert record.hex(" ", -2) == f"0000 0000 0000 f83f 0000 3333 ffff ffff 0038 0203 {code}"

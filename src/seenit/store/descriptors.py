@@ -21,7 +21,7 @@ from seenit.store import codes
 from seenit.types import Span
 
 POSITION_BITS = 24
-BYTES_A_ROW = 4024
+BYTES_A_ROW = 4028
 """What fits in a page of 4,096 bytes beside the other columns, so a look-up reads one page."""
 ROWS_A_BLOCK = 256
 REGION_STEPS = 65535
