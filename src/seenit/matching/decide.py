@@ -10,6 +10,7 @@ from seenit.types import VERDICTS, WHOLE, Match, Reference, Segment, Verdict
 
 INSET_AREA = 0.45
 JOIN_SECONDS = 2.0
+BRIEF = 2.0
 IN_STEP = 0.7
 """Seconds by which two findings may disagree about the reference's time and still be one."""
 
@@ -45,13 +46,10 @@ def _joined(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _rank(finding: Finding) -> tuple[bool, bool, int, float]:
+    """Of two accounts of one stretch, the one that is surer of more of it."""
     segment, score = finding.segment, finding.score
-    return (
-        score >= Policy.flag,
-        score >= Policy.review,
-        len(segment.evidence),
-        segment.query_span.length + score,
-    )
+    weight = (segment.query_span.length + 1) * score**8
+    return score >= Policy.flag, score >= Policy.review, len(segment.evidence), weight
 
 
 def _distinct(findings: Sequence[Finding]) -> list[Finding]:
@@ -99,7 +97,12 @@ def decide(findings: Sequence[Finding], reference: Reference, policy: Policy) ->
     if not policy.lists(score):
         return None
     chosen = [finding for finding in findings if finding.score >= min(score - 1e-4, policy.review)]
-    chosen = _distinct(_joined(chosen))
+    chosen = _distinct(_joined(_distinct(chosen)))
+    if score >= policy.flag:
+        # Beside a proven copy, a brief doubtful one is mostly the same scene at another moment.
+        chosen = [
+            f for f in chosen if f.score >= policy.flag or f.segment.query_span.length > BRIEF
+        ]
     segments = tuple(_rounded(finding.segment) for finding in chosen)
     reasons = _summary(segments, reference), *chosen[0].notes
     names = reference.reference, reference.id

@@ -11,9 +11,11 @@ from seenit.matching.align import Points
 from seenit.matching.finding import Finding
 from seenit.matching.footage import RefFootage
 from seenit.matching.reading import Query
+from seenit.matching.scores import SETTLED
 from seenit.matching.verify import Candidate, Viewer
 from seenit.settings import Policy
 from seenit.store.store import Store
+from seenit.types import Span
 from seenit.workers import report
 
 NEIGHBOURS = 32
@@ -82,32 +84,42 @@ class Patience:
         self._weak -= strength <= STRONG_SEED
 
 
-def _tries(strength: float, duration: float) -> float:
-    """How many failures one reference is allowed before a hit this strong is passed over."""
-    return 3 + duration / 30 if strength > STRONG_SEED else 2 if strength > FAIR_SEED else 1
+def _tries(points: Points, duration: float) -> float:
+    """How many failures one reference is allowed: more, the more moments point to it."""
+    best = points.best_by_time().strengths
+    if best.max() > STRONG_SEED or np.count_nonzero(best > FAIR_SEED * 0.7) >= 4:
+        return 4 + duration / 30 if duration else 3
+    return 2 if best.max() > FAIR_SEED else 1
 
 
 def _findings(candidate: Candidate, patience: Patience) -> Iterator[Finding]:
     """Verify the strongest hit, set aside all that it explains, and go on with the rest."""
     points, footage = candidate.points, candidate.viewer.footage
     unexplained, failures = points.strengths > WEAKEST_SEED, 0
+    unsettled: list[Span] = []
     while unexplained.any():
         seed = int(np.where(unexplained, points.strengths, -1).argmax())
         strength, time = float(points.strengths[seed]), float(points.query_times[seed])
-        if not patience.allows(strength) or failures >= _tries(strength, footage.duration):
+        if not patience.allows(strength) or failures >= _tries(
+            points[unexplained], footage.duration
+        ):
             return
         yield (finding := candidate.verify(seed))
         span, proven = finding.segment.query_span, finding.score >= Policy.flag
-        if footage.is_still and not proven:
-            unexplained &= points.rows != points.rows[seed]
-        elif proven or (finding.score >= Policy.review and span.length > LONG_STRETCH):
+        settled = finding.score >= SETTLED or (proven and footage.is_still)
+        worth_keeping = proven or (finding.score >= Policy.review and span.length > LONG_STRETCH)
+        if settled or (worth_keeping and any(span.overlap(other) > 0 for other in unsettled)):
             start, end = min(span.start, time) - 0.3, max(span.end, time) + 0.3
             unexplained &= (points.query_times < start) | (points.query_times > end)
-            continue
+        elif footage.is_still:
+            unexplained &= points.rows != points.rows[seed]
         else:
             unexplained &= np.abs(points.query_times - time) > SEED_SPACING
-        failures += 1
-        patience.spend(strength)
+        if worth_keeping:
+            unsettled.append(span)
+        else:
+            failures += 1
+            patience.spend(strength)
 
 
 def find_pictures(store: Store, query: Query) -> list[Finding]:

@@ -1,7 +1,8 @@
 """From what verification measured to a score, and the words that explain it.
 
 Two questions are weighed apart. Is it the same scene? That carries a match up to review. Is it
-the same footage of that scene? Only that carries it on to a flag.
+the same footage of that scene? Only that carries it on to a flag. The weights were set on the
+`dev` set of `benchmarks/accuracy.py`, between its weakest copies and its strongest lookalikes.
 """
 
 import math
@@ -13,7 +14,12 @@ from seenit.matching.tracing import Trace
 
 UNPROVEN = 0.85
 """The most that a match can score without evidence that rules out a lookalike."""
-NO_EVIDENCE = 0.3
+SAME_SCENE, OTHER_FOOTAGE, NO_EVIDENCE = 0.8, 0.55, 0.3
+SETTLED = 0.975
+"""A flag below this may rest on a poor placement, so it is worth a second try."""
+PROVED = 0.6
+LEAST_MOTION = 1.4
+"""More than one step: two takes of one set can share a cut."""
 PLAIN = "only bars, a title card or some such plain picture is shared"
 
 
@@ -27,31 +33,75 @@ def _sigmoid(logit: float) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def _pins(tiles: Tiles) -> float:
-    return 3 * math.log1p(tiles.pinned) + 4 * tiles.likeness
+def _same_scene(tiles: Tiles, pinned: float, strength: float, support: float = 0) -> float:
+    """Pinned tiles weigh most: unlike similarity, they don't come more easily in a big library."""
+    return _sigmoid(3.3 * math.log1p(pinned) + 9 * tiles.likeness + 10 * strength + support - 11.7)
+
+
+def _score(scene: float, doubtful: float, proof: float, flaws: float) -> float:
+    """`flaws` orders matches that are otherwise equally sure."""
+    return scene * (doubtful + (1 - doubtful) * proof) * (1 - 0.05 * flaws)
 
 
 def judge_clip(trace: Trace, strength: float) -> Judgement:
-    scene = _sigmoid(_pins(trace.tiles) + 6 * strength - 9)
-    if trace.motion < 1.2:
-        return Judgement(UNPROVEN * scene * (1 if trace.frames > 2 else 0.5), "static")
-    return Judgement(
-        _sigmoid(14 * (trace.exactness - 0.1 - 0.4 / trace.motion)), "the motion agrees"
+    # Sliding each frame into place, or running at the limit of speed, fits a lookalike too.
+    leeway = 0.13 * trace.travels + 0.15 * (not 0.47 < trace.segment.speed < 2.1)
+    needed = 0.33 + 0.25 / max(trace.motion, 0.1) + leeway
+    proof = _sigmoid(18 * (trace.exactness - needed)) * _sigmoid(8 * (trace.motion - LEAST_MOTION))
+    scene = _same_scene(
+        trace.tiles, trace.tiles.pinned * 1.3, strength, proof * min(trace.motion, 6)
     )
+    flaws = min(1, 1 - (trace.likeness + trace.exactness) / 2 + 3 * leeway)
+    if trace.plain and trace.motion < 2.5:
+        return Judgement(NO_EVIDENCE * scene, PLAIN)
+    if proof > PROVED:
+        return Judgement(_score(scene, SAME_SCENE, proof, flaws), "the motion agrees")
+    if trace.motion > 0.5 and trace.exactness < 0.25:
+        score = _score(scene, OTHER_FOOTAGE + 0.4 * trace.exactness, 0, flaws)
+        return Judgement(score, "the scene may be the same, but the motion differs", lookalike=True)
+    if trace.alone:
+        return Judgement(_score(scene, OTHER_FOOTAGE, 0, flaws), "a single frame looks alike")
+    if trace.motion < 2 * LEAST_MOTION:
+        note = "too static or too short to tell from another take of the scene"
+    else:
+        note = "the scene is the same, but the motion agrees only in part"
+    return Judgement(min(_score(scene, SAME_SCENE, proof, flaws), UNPROVEN), note)
 
 
 def judge_still(
     seen: Resemblance, strength: float, moment: Step | None, in_video: bool
 ) -> Judgement:
-    return Judgement(_sigmoid(_pins(seen.coarse) + 6 * strength - 9), "the detail agrees")
+    """`moment` compares what sets the still and the frame apart from a fixed camera's scene."""
+    coarse, fine = seen.coarse, seen.fine
+    # A still falls between two previews, so what moved in that time is out of place.
+    moved = (coarse.displaced + fine.displaced / 3) * (0.5 if in_video else 0)
+    scene = _same_scene(coarse, coarse.pinned + fine.pinned / 3 + moved, strength)
+    if seen.plain and in_video:
+        return Judgement(NO_EVIDENCE * scene, PLAIN)
+    parallax = fine.displaced / (fine.pinnable + 5)
+    in_place = 8 * coarse.pinned / (coarse.pinnable + 2) + 6 * fine.pinned / (fine.pinnable + 5)
+    detail = _sigmoid(in_place - 14 * parallax - 5)
+    timing = moment.weight * _sigmoid(15 * (moment.agreement - 0.55)) if moment else 1
+    proof = detail * timing * (0.4 if seen.plain else 1)
+    score = _score(scene, SAME_SCENE, proof, 1 - coarse.likeness)
+    if proof > PROVED:
+        return Judgement(score, "the fine detail agrees")
+    if seen.plain:
+        note = "too plain to tell from a lookalike"
+    elif timing < detail:
+        note = "the scene is the same, but it could be another moment from the same camera"
+    elif parallax > 0.1:
+        note = "parts of the scene have shifted, as they would in another picture of it"
+    else:
+        note = "too little fine detail is left to rule out a lookalike"
+    return Judgement(min(score, UNPROVEN), note)
 
 
 def judge_unverified(strength: float, moments: int) -> Judgement:
-    score = UNPROVEN * _sigmoid(25 * (strength - 0.22 - 0.12 / moments))
+    score = UNPROVEN * _sigmoid(25 * (strength - 0.2 - 0.12 / moments))
     return Judgement(score, "it looks alike, but the reference keeps no previews to verify that by")
 
 
 def judge_unplaced(strength: float) -> Judgement:
-    return Judgement(
-        NO_EVIDENCE * _sigmoid(10 * (strength - 0.35)), "it looks alike, but doesn't line up"
-    )
+    score = 2 * NO_EVIDENCE * _sigmoid(12 * (strength - 0.42))
+    return Judgement(score, "it looks alike, but doesn't line up")

@@ -23,6 +23,7 @@ PROOF = 6.0
 """Steps of agreeing motion after which the walk may leap over what the search vouches for."""
 MOST_STEPS = 60
 CUT = 0.45
+SHORTEST = 1.5
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,8 @@ class Trace:
     """The steps, each counted by how much moved."""
     tiles: Tiles
     """Of the anchor."""
-    frames: int
-    scatter: float
-    """Seconds by which the frames found stray from the line."""
+    alone: bool
+    """Only the anchor matched, although both files go on."""
     plain: bool
     travels: bool
 
@@ -131,10 +131,13 @@ class Tracer:
         self._line = self._first.fitted(times, self._ref.times[list(self._kept)], weights)
         return True
 
+    @property
+    def _proof(self) -> float:
+        return sum(step.weight for step in self._steps if step.exactness > 0.45)
+
     def _leap(self, edge: Probe, direction: int, barrier: int | None) -> int:
         """The furthest preview worth trying next."""
-        proof = sum(step.weight for step in self._steps if step.agreement > 0.5)
-        if self._travels or (proof < PROOF and len(self._kept) < MOST_STEPS):
+        if self._travels or (self._proof < PROOF and len(self._kept) < MOST_STEPS):
             return edge.number
         run = self._points.run(self._line, edge.time)
         vouched = self._ref.nearest(self._line.to_ref(run.end if direction > 0 else run.start))
@@ -172,7 +175,7 @@ class Tracer:
                 edge, counted = probe, len(self._refusals)
             before = probe
         # What lies past the end of a copy says nothing against it.
-        if len(self._steps) >= MISSES:
+        if self._proof > 2:
             del self._refusals[counted:]
         return edge
 
@@ -190,13 +193,16 @@ class Tracer:
                 limit, guess = failed, (edge.time + failed) / 2
         limit = float(np.clip(limit, edge.time - 2, edge.time + 2))
         frames = self._query.between(*sorted((edge.time, limit)))[::direction]
-        details = [self._prober.canvas.query(frame.grey, edge.shift) for frame in frames]
+        canvas = self._prober.canvas
+        details = [canvas.query(frame.grey, edge.shift) for frame in frames]
         links = np.array([cosine(inner, outer) for inner, outer in pairwise(details)] + [1, 1])
         weakest, next_weakest = np.argsort(links)[:2]
         # Fast motion weakens every link, and a cut only one.
-        if not edge.blank and links[weakest] < min(CUT, 0.65 * links[next_weakest]):
-            return max(frames[weakest].time, frames[weakest + 1].time)
-        return float(guess)
+        if edge.blank or links[weakest] >= min(CUT, 0.65 * links[next_weakest]):
+            return float(guess)
+        if self._ref.usable(beyond) and cosine(canvas.ref(self._ref[beyond]), details[-1]) > 0.3:
+            return limit  # The reference has this cut too.
+        return max(frames[weakest].time, frames[weakest + 1].time)
 
     def trace(self) -> Trace:
         start = self._end(self._walk(-1), -1)
@@ -207,8 +213,6 @@ class Tracer:
         weights = np.array([step.weight for step in steps])
         measures = np.reshape([(step.agreement, step.exactness) for step in steps], (-1, 2))
         agreement, exactness = weights @ measures / max(weights.sum(), 1e-6)
-        times, certainties, _ = np.array(list(self._kept.values())).T
-        strays = np.abs(times - [self._line.to_query(self._ref.times[n]) for n in self._kept])
         shown = [number for number, (*_, likeness) in self._kept.items() if not np.isnan(likeness)]
         return Trace(
             replace(segment, mirrored=canvas.mirrored, region=canvas.region),
@@ -217,8 +221,7 @@ class Tracer:
             float(exactness),
             float(weights.sum()),
             compare_tiles(self._anchor.ref, self._anchor.query),
-            len(shown),
-            float(np.average(strays, weights=certainties + 1e-3)),
+            len(shown) == 1 and min(self._query.duration, self._ref.duration) > SHORTEST,
             all(is_plain(self._ref[number]) for number in shown),
             self._travels,
         )

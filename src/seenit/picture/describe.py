@@ -9,7 +9,7 @@ from seenit.fingerprint import Descriptors
 from seenit.media.base import Frame
 from seenit.models.encoder import Encoder
 from seenit.picture.pixels import cut, shrunk, to_grey
-from seenit.picture.plainness import is_flat
+from seenit.picture.plainness import is_flat, is_nearly_flat
 from seenit.picture.views import ChooseViews, View
 
 LAYOUT_SIDE = 320
@@ -33,8 +33,9 @@ def describe(
 
     for number, frame in enumerate(frames):
         grey = shrunk(to_grey(frame.pixels), LAYOUT_SIDE)
-        for view in choose(grey, number, duration):
-            if not is_flat(cut(grey, view.region)):
+        for extra, view in enumerate(choose(grey, number, duration)):
+            part = cut(grey, view.region)
+            if not is_flat(part) and not (extra and is_nearly_flat(part)):
                 picture = encoder.squared(cut(frame.pixels, *view))
                 waiting.append((frame.time, frame.track, view, picture))
         if len(waiting) >= VIEWS_A_BATCH:

@@ -10,6 +10,7 @@ from seenit.types import WHOLE, Region
 EDGE_LEVELS = 4
 """Compression noise and smooth gradients stay below this, once a picture is small."""
 LEAST_EDGE_SHARE = 0.012
+CORNER, LEAST_CORNER_SHARE = 3e-5, 0.2
 BORDER_LEVELS = 10
 SMALLEST_CONTENT = 0.2
 
@@ -17,7 +18,13 @@ SMALLEST_CONTENT = 0.2
 def is_flat(grey: Pixels) -> bool:
     """Flat pictures all look alike to a network, so they are never described."""
     edges = np.abs(cv2.Laplacian(resampled(grey, 48, 48), cv2.CV_16S)) > EDGE_LEVELS * 2
-    return np.count_nonzero(edges) < LEAST_EDGE_SHARE * edges.size
+    return bool(np.count_nonzero(edges) < LEAST_EDGE_SHARE * edges.size)
+
+
+def is_nearly_flat(grey: Pixels) -> bool:
+    """A crop with hardly a corner in it, such as a wall and a skyline, resembles too much."""
+    corners = cv2.cornerMinEigenVal(resampled(grey, 48, 48), 3) > CORNER
+    return bool(np.count_nonzero(corners) < LEAST_CORNER_SHARE * corners.size)
 
 
 def is_plain(grey: Pixels) -> bool:
