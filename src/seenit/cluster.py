@@ -8,6 +8,7 @@ process that handed out the job.
 import asyncio
 import contextlib
 import hashlib
+import logging
 import pickle
 import sqlite3
 import threading
@@ -41,6 +42,8 @@ SEARCH_ATTEMPTS = 4
 
 
 def _client(address: str) -> Any:
+    # It logs a traceback for each failure that it also raises.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
 
 
