@@ -1,6 +1,7 @@
 """The files that speed.py runs on. Each is made once from the best HD video in the media folder."""
 
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from PIL import Image
 from seenit.errors import SeenitError, UnreadableError
 from seenit.media.opening import open_media
 from seenit.media.walking import walk
+
+os.environ.setdefault("SVT_LOG", "1")
 
 RATE = 30
 CLIP_SECONDS = 10

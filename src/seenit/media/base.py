@@ -39,11 +39,13 @@ SHORT_CLIP = 4.0
 SAMPLES_A_SHORT_CLIP = 6
 LONGEST_HOLD = 1.0
 """A picture that stays on screen for longer is given again this often, as a new frame."""
+MOST_SHOWINGS = 300
+"""Of one picture, or else one wrong timestamp could make hours of work."""
 
 
 def showings(start: float, end: float) -> list[float]:
     """The times at which a picture that is on screen from `start` to `end` is given."""
-    count = max(1, math.ceil((end - start) / LONGEST_HOLD - 0.25))
+    count = min(max(1, math.ceil((end - start) / LONGEST_HOLD - 0.25)), MOST_SHOWINGS)
     return [start + repeat * LONGEST_HOLD for repeat in range(count)]
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from seenit.arrays import Floats, Pixels
+from seenit.arrays import Floats, Ints, Pixels
 
 PQ, HLG = 16, 18
 HDR_CURVES = (PQ, HLG)
@@ -20,8 +20,8 @@ BT2020_TO_BT709 = np.array(
 
 @cache
 def _light(curve: int) -> Floats:
-    """The light of each 8-bit signal, where white is 1."""
-    signal = np.linspace(0, 1, 256)
+    """The light of each 16-bit signal, where white is 1."""
+    signal = np.linspace(0, 1, 1 << 16)
     if curve == PQ:
         power = signal ** (1 / 78.84375)
         ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
@@ -34,8 +34,8 @@ def _light(curve: int) -> Floats:
     return np.asarray(np.minimum(light, KNEE) + (1 - KNEE) * over / (over + 1 - KNEE), np.float32)
 
 
-def to_sdr(pixels: Pixels, curve: int) -> Pixels:
+def to_sdr(signal: Ints, curve: int) -> Pixels:
     import cv2
 
-    light = cv2.transform(cv2.LUT(pixels, _light(curve)), BT2020_TO_BT709)
+    light = cv2.transform(_light(curve).take(signal), BT2020_TO_BT709)
     return cv2.convertScaleAbs(cv2.pow(np.clip(light, 1e-8, 1), 1 / GAMMA), alpha=255)

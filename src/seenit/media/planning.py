@@ -16,6 +16,8 @@ SHORTEST_SHOT = 0.25
 """In intervals. Shorter ones are flashes, and get no sample of their own."""
 CUT_OVER_NEIGHBOURS = 2.0
 CUT_OVER_KEY_FRAME = 0.15
+BOOSTING, BOOSTED_OVER_KEY_FRAME = ("vp8", "vp9"), 0.8
+"""These spend extra bytes on a reference frame a few times a second, cut or no cut."""
 NEIGHBOURS = 4
 INTRA_CUT = 1.15
 SHOW_EXISTING_BYTES = 16
@@ -113,7 +115,7 @@ class _Planner:
     ) -> Iterable[Moment]:
         """The first frame of each shot that would otherwise have no sample."""
         # In these, a large packet's picture is not the one that is shown at its time.
-        if self._track.counted or self._track.is_av1 or not (cuts := _cuts(run)):
+        if self._track.counted or self._track.is_av1 or not (cuts := _cuts(self._track, run)):
             return
         starts = [m for m in moments if m.position in cuts and m.time == run.coded[m.position].time]
         ends = [moment.time for moment in starts[1:]]
@@ -130,11 +132,12 @@ class _Planner:
                 yield start
 
 
-def _cuts(run: Run) -> set[int]:
+def _cuts(track: Track, run: Run) -> set[int]:
     """P-frames far larger than their neighbours, because nothing before them helped."""
     anchors = list(_anchors(run))[1:]
     sizes = [run.coded[position].packet.size for position in anchors]
-    least = CUT_OVER_KEY_FRAME * run.coded[0].packet.size
+    share = BOOSTED_OVER_KEY_FRAME if track.codec.name in BOOSTING else CUT_OVER_KEY_FRAME
+    least = share * run.coded[0].packet.size
     cuts = set()
     for index, size in enumerate(sizes):
         if size > least:

@@ -67,20 +67,27 @@ class Scaler:
             # The container's word, which is about this size, goes before the codec's.
             pixel_aspect = self._geometry.pixel_aspect
         width, height = fit(frame.width * pixel_aspect, frame.height, side)
-        small = frame
+        small, is_hdr = frame, frame.color_trc in HDR_CURVES
         if (width, height) != (frame.width, frame.height) and not frame.format.is_rgb:
             # Shrinking the planes and then converting takes 0.4 of the time of doing both at once.
             planar = "yuv420p" if width % 2 == height % 2 == 0 else "yuv444p"
+            # Tone mapping would blow up the steps and the dither of 8 bits.
+            planar += "10le" if is_hdr else ""
             small = self._shrinker.reformat(
                 frame, width, height, planar, interpolation=Interpolation.AREA, threads=1
             )
         pixels: Pixels = self._converter.reformat(
-            small, width, height, "rgb24", interpolation=Interpolation.AREA, threads=1
+            small,
+            width,
+            height,
+            "rgb48le" if is_hdr else "rgb24",
+            interpolation=Interpolation.AREA,
+            threads=1,
         ).to_ndarray()
+        if is_hdr:
+            pixels = to_sdr(pixels, frame.color_trc)
         if frame.interlaced_frame and 2 * height > frame.height:
             pixels = _fields_blended(pixels)
-        if frame.color_trc in HDR_CURVES:
-            pixels = to_sdr(pixels, frame.color_trc)
         return self._geometry.upright(pixels)
 
 
