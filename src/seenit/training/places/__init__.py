@@ -1,0 +1,1 @@
+"""The place classifier of `seenit shots --method placenet`."""

@@ -1,0 +1,1 @@
+"""The shot network, which learns from generated edits of real footage."""
