@@ -4,6 +4,7 @@ import bisect
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from seenit.media.base import SAMPLES_A_SHORT_CLIP, SHORT_CLIP
 from seenit.media.tracks import RUN_BYTES, Moment, Run, Track
@@ -14,14 +15,24 @@ LAST_GAP = 1.5
 """In intervals, from the last sample to the end of the track."""
 SHORTEST_SHOT = 0.25
 """In intervals. Shorter ones are flashes, and get no sample of their own."""
-CUT_OVER_NEIGHBOURS = 2.0
-CUT_OVER_KEY_FRAME = 0.15
-BOOSTING, BOOSTED_OVER_KEY_FRAME = ("vp8", "vp9"), 0.8
-"""These spend extra bytes on a reference frame a few times a second, cut or no cut."""
 NEIGHBOURS = 4
 INTRA_CUT = 1.15
 SHOW_EXISTING_BYTES = 16
 """An AV1 packet this small only shows a reference frame that an earlier packet held."""
+
+
+class _Cut(NamedTuple):
+    """How large a P-frame must be to count as a cut."""
+
+    over_neighbours: float
+    over_key_frame: float
+
+
+LIKELY_CUT = _Cut(2.0, 0.15)
+CLEAR_CUT = _Cut(3.0, 0.2)
+"""Where the key frame alone would do, a false cut multiplies the work."""
+VPX_CUT = _Cut(2.0, 0.8)
+"""VP8 and VP9 spend extra bytes on a reference frame a few times a second, cut or no cut."""
 
 
 def plan(track: Track, runs: Iterator[Run], interval: float) -> Iterator[tuple[Run, list[Moment]]]:
@@ -115,7 +126,10 @@ class _Planner:
     ) -> Iterable[Moment]:
         """The first frame of each shot that would otherwise have no sample."""
         # In these, a large packet's picture is not the one that is shown at its time.
-        if self._track.counted or self._track.is_av1 or not (cuts := _cuts(self._track, run)):
+        if self._track.counted or self._track.is_av1:
+            return
+        test = LIKELY_CUT if len(chosen) > 1 else CLEAR_CUT
+        if not (cuts := _cuts(run, VPX_CUT if self._track.codec.name in ("vp8", "vp9") else test)):
             return
         starts = [m for m in moments if m.position in cuts and m.time == run.coded[m.position].time]
         ends = [moment.time for moment in starts[1:]]
@@ -132,17 +146,15 @@ class _Planner:
                 yield start
 
 
-def _cuts(track: Track, run: Run) -> set[int]:
+def _cuts(run: Run, test: _Cut) -> set[int]:
     """P-frames far larger than their neighbours, because nothing before them helped."""
     anchors = list(_anchors(run))[1:]
     sizes = [run.coded[position].packet.size for position in anchors]
-    share = BOOSTED_OVER_KEY_FRAME if track.codec.name in BOOSTING else CUT_OVER_KEY_FRAME
-    least = share * run.coded[0].packet.size
     cuts = set()
     for index, size in enumerate(sizes):
-        if size > least:
+        if size > test.over_key_frame * run.coded[0].packet.size:
             around = sizes[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1]
-            if size > CUT_OVER_NEIGHBOURS * sorted(around)[len(around) // 3]:
+            if size > test.over_neighbours * sorted(around)[len(around) // 3]:
                 cuts.add(anchors[index])
     return cuts
 
