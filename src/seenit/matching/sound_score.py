@@ -14,6 +14,8 @@ LEAST_EVIDENCE = 20.0
 LEAST_SCORE = 0.3
 LOUD = 44
 """Levels under the loudest peak."""
+DOUBTFUL_END = 4.0
+"""Seconds."""
 CHANGED = 0.015
 """A smaller change of speed or pitch may be an error of measurement."""
 
@@ -23,10 +25,9 @@ def finding_of(key: int, run: Trace, tracks: dict[int, Soundprint]) -> Finding |
     if run.total < LEAST_EVIDENCE:
         return None
     line = run.line()
-    start, end = run.times[run.evidence > 0][[0, -1]].clip(0).tolist()
     kept, needed = _share_kept(run), _share_needed(run, line, tracks[int(run.query_tracks[0])])
     # A few notes in common give many peaks at once, so a short stretch needs more evidence.
-    evidence = run.total * min(1.0, (end - start) / 6)
+    evidence = run.total * min(1.0, np.ptp(run.times[run.evidence > 0]) / 6)
     beyond_chance = np.interp(evidence, (10, LEAST_EVIDENCE, 28, 42, 300), (0, 0.4, 0.7, 0.9, 1))
     beyond_beeps = np.interp(_variety(run), (3, 4, 5, 7, 14), (0, LEAST_SCORE, 0.7, 0.9, 1))
     beyond_covers = np.interp(kept - needed, (-0.45, -0.2, 0, 0.3), (0.5, 0.7, 0.9, 1))
@@ -41,9 +42,19 @@ def finding_of(key: int, run: Trace, tracks: dict[int, Soundprint]) -> Finding |
         notes.append("the sound is buried in other sound, or is another version of the piece")
     if beyond_beeps < 0.9:
         notes.append("the sound is too short or plain to be sure of")
+    start, end = _ends(run)
     ref_start, ref_end = (max(0.0, line.ref_time(time)) for time in (start, end))
     segment = Segment(start, end, ref_start, ref_end, line.speed, evidence=("sound",))
     return Finding(key, segment, score, tuple(notes))
+
+
+def _ends(run: Trace) -> tuple[float, float]:
+    """Music next to a copy agrees a little by chance, so an end has to be like the rest."""
+    totals = np.append(0, np.cumsum(run.evidence - run.evidence.mean() / 3))
+    reach = min(DOUBTFUL_END, float(np.ptp(run.times)) / 2)
+    head, tail = run.times.searchsorted((run.times[0] + reach, run.times[-1] - reach))
+    first, last = totals[: head + 1].argmin(), tail + totals[tail + 1 :].argmax()
+    return max(0.0, float(run.times[first])), max(0.0, float(run.times[last]))
 
 
 def _share_kept(run: Trace) -> float:
