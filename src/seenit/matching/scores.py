@@ -80,14 +80,16 @@ def judge_still(
         return Judgement(NO_EVIDENCE * scene, PLAIN)
     parallax = fine.displaced / (fine.pinnable + 5)
     in_place = 8 * coarse.pinned / (coarse.pinnable + 2) + 6 * fine.pinned / (fine.pinnable + 5)
-    detail = _sigmoid(in_place - 14 * parallax - 5)
+    detail = _sigmoid(in_place - 18 * parallax - 5)
     timing = moment.weight * _sigmoid(15 * (moment.agreement - 0.55)) if moment else 1
-    proof = detail * timing * (0.4 if seen.plain else 1)
+    proof = detail * timing * (0.4 if seen.plain else 1) * (0.2 if seen.panned else 1)
     score = _score(scene, SAME_SCENE, proof, 1 - coarse.likeness)
     if proof > PROVED:
         return Judgement(score, "the fine detail agrees")
     if seen.plain:
         note = "too plain to tell from a lookalike"
+    elif seen.panned:
+        note = "each shows some of the scene that the other doesn't, as two photographs would"
     elif timing < detail:
         note = "the scene is the same, but it could be another moment from the same camera"
     elif parallax > 0.1:

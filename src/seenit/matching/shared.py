@@ -55,34 +55,32 @@ def _count_works(findings: list[Finding], same: Callable[[Finding, Finding], boo
 def discount_shared(
     findings: list[Finding], store: Store, references: dict[int, Reference], duration: float
 ) -> list[Finding]:
-    """Two works that share a stretch send it to review; more make it count for nothing.
+    """The more works share a stretch, and the less of the upload it is, the less it counts.
 
-    An upload that is little else still goes to review, and a reference that is little else,
-    such as the intro itself, is still matched.
+    A reference that is little else, such as the intro itself, is still matched.
     """
-    excerpts = [
-        finding
-        for finding in findings
-        if finding.score >= Policy.review
-        and 0 < finding.segment.ref_span.length < MOSTLY * references[finding.key].duration
-    ]
     same = cache(lambda first, second: _same_work(store, first, second, references))
+    found = [finding for finding in findings if finding.score >= Policy.review]
 
     def weighed(finding: Finding) -> Finding:
         span = finding.segment.query_span
         sharing = [
             other
-            for other in excerpts
-            if other.segment.evidence == finding.segment.evidence
+            for other in found
+            if span.length * other.segment.speed < MOSTLY * references[other.key].duration
+            and other.segment.evidence == finding.segment.evidence
             and other.segment.query_span.overlap(span) > MOSTLY * span.length
             # The panels of a collage are shown at one time, but share nothing.
             and overlap(other.segment.region, finding.segment.region) > 0.2
         ]
-        works = _count_works(sharing, same) if finding in excerpts else 1
-        if works < 2:
+        if finding not in sharing:
             return finding
-        most = NO_EVIDENCE if works >= MANY and span.length < MOSTLY * duration else UNPROVEN
+        others = _count_works([finding, *sharing], same) - 1
+        doubt = others - (span.length >= MOSTLY * duration)
+        if doubt < 1:
+            return finding
         note = "other references share this stretch, as they would an intro or stock footage"
+        most = UNPROVEN if doubt == 1 else NO_EVIDENCE
         return replace(finding, score=min(finding.score, most), notes=(note,))
 
     return [weighed(finding) for finding in findings]

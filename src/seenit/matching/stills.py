@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from seenit.arrays import Floats, Pixels
-from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.canvas import Canvas, cosine, outline
 from seenit.picture.plainness import is_plain
 
 FINE_AREA = 40_000
@@ -38,6 +38,8 @@ class Resemblance:
     coarse: Tiles
     fine: Tiles
     plain: bool
+    panned: bool
+    """Each shows some of the scene that the other doesn't, which no edit of one can do."""
 
 
 def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
@@ -67,9 +69,30 @@ def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
     return Tiles(cosine(ours, theirs), int(pinned.sum()), int(pinnable.sum()), int(displaced.sum()))
 
 
+def _goes_on(query: Pixels, start: Floats, end: Floats, centre: Floats) -> bool:
+    """Whether the query's picture carries on across this side of the reference with no seam."""
+    side = np.linspace(start, end, 160, dtype=np.float32)
+    outward = np.array([end[1] - start[1], start[0] - end[0]]) / np.linalg.norm(end - start)
+    outward *= np.sign(outward @ (start - centre)) * max(1.5, max(query.shape) / 250)
+    lines = (side + np.multiply.outer([-3, -1, 1, 3], outward)[:, None]).astype(np.float32)
+    shown = ((lines >= 0) & (lines < query.shape[::-1])).all((0, 2))
+    if shown.mean() < 0.3:
+        return False
+    levels = cv2.remap(query, lines, np.empty(0), cv2.INTER_LINEAR)[:, shown].astype(np.float32)
+    inside, across, outside = np.abs(np.diff(levels, axis=0)).mean(1)
+    return bool(levels[3].std() > 6 and across < 0.8 * (inside + outside) + 1)
+
+
+def _panned(canvas: Canvas, ref: Pixels, query: Pixels) -> bool:
+    corners = outline(canvas.placement, ref)
+    sides = zip(corners, np.roll(corners, 1, 0), strict=True)
+    return canvas.share < 0.99 and any(_goes_on(query, *side, corners.mean(0)) for side in sides)
+
+
 def resemblance(canvas: Canvas, ref: Pixels, query: Pixels) -> Resemblance:
     coarse = compare_tiles(canvas.ref(ref), canvas.query(query))
     closer = canvas.redrawn(query, area=FINE_AREA)
     if coarse.likeness > 0.35:
         closer = closer.refined(ref, query)
-    return Resemblance(coarse, compare_tiles(closer.ref(ref), closer.query(query)), is_plain(ref))
+    fine = compare_tiles(closer.ref(ref), closer.query(query))
+    return Resemblance(coarse, fine, is_plain(ref), _panned(closer, ref, query))

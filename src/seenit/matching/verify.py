@@ -125,6 +125,8 @@ class Candidate:
                 residual = scene.residuals[scene.numbers.index(number)]
                 moment = compare_change(residual, scene.residual(canvas.query(query)))
         seen = resemblance(canvas, self.ref[number], query)
+        # A video's camera moves on between one preview and the next.
+        seen = replace(seen, panned=seen.panned and self.ref.is_still)
         log.debug("%s %s", seen, moment)
         in_video = not (self.ref.is_still and self.viewer.footage.is_still)
         judgement = scores.judge_still(seen, float(self.points.strengths[seed]), moment, in_video)

@@ -32,8 +32,9 @@ def describe(
         waiting.clear()
 
     for number, frame in enumerate(frames):
-        grey = shrunk(to_grey(frame.pixels), LAYOUT_SIDE)
-        for extra, view in enumerate(choose(grey, number, duration)):
+        small = shrunk(frame.pixels, LAYOUT_SIDE)
+        grey = to_grey(small)
+        for extra, view in enumerate(choose(small, number, duration)):
             part = cut(grey, view.region)
             if not is_flat(part) and not (extra and is_nearly_flat(part)):
                 picture = encoder.squared(cut(frame.pixels, *view))

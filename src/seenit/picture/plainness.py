@@ -17,7 +17,7 @@ SMALLEST_CONTENT = 0.2
 
 def is_flat(grey: Pixels) -> bool:
     """Flat pictures all look alike to a network, so they are never described."""
-    edges = np.abs(cv2.Laplacian(resampled(grey, 48, 48), cv2.CV_16S)) > EDGE_LEVELS * 2
+    edges = np.abs(cv2.Laplacian(resampled(grey, 48, 48), cv2.CV_16S)[1:-1, 1:-1]) > EDGE_LEVELS * 2
     return bool(np.count_nonzero(edges) < LEAST_EDGE_SHARE * edges.size)
 
 

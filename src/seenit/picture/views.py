@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from seenit.arrays import Pixels
 from seenit.picture.panels import find_panels
-from seenit.picture.pixels import cut, within
+from seenit.picture.pixels import cut, to_grey, within
 from seenit.picture.plainness import content
 from seenit.types import WHOLE, Region
 
@@ -22,7 +22,7 @@ class View(NamedTuple):
 
 
 ChooseViews = Callable[[Pixels, int, float], list[View]]
-"""From a small grey frame, its number among the samples, and the file's duration."""
+"""From a small frame, its number among the samples, and the file's duration."""
 
 CENTRE: Region = (0.2, 0.2, 0.8, 0.8)
 CORNERS: list[Region] = [(x, y, x + 0.55, y + 0.55) for x in (0, 0.45) for y in (0, 0.45)]
@@ -36,9 +36,9 @@ def _in_turn(items: Sequence[T], turn: int, count: int) -> list[T]:
     return [items[(turn * count + step) % len(items)] for step in range(min(count, len(items)))]
 
 
-def _crops(grey: Pixels) -> list[Region]:
+def _crops(picture: Pixels) -> list[Region]:
     """What a hard crop keeps: an upright strip of a wide picture, or a band of a tall one."""
-    wide = grey.shape[1] >= grey.shape[0]
+    wide = picture.shape[1] >= picture.shape[0]
     middle, first, last = (
         (start, 0, start + 0.4, 1) if wide else (0, start, 1, start + 0.4)
         for start in (0.3, 0.05, 0.55)
@@ -50,9 +50,9 @@ def _framed(frame: Region, views: list[View]) -> list[View]:
     return [View(frame), *(View(within(frame, view.region), view.turns) for view in views)]
 
 
-def reference_views(grey: Pixels, number: int, duration: float) -> list[View]:
-    frame = content(grey)
-    crops = _crops(cut(grey, frame))
+def reference_views(picture: Pixels, number: int, duration: float) -> list[View]:
+    frame = content(to_grey(picture))
+    crops = _crops(cut(picture, frame))
     if not duration:
         return _framed(frame, [View(crop) for crop in crops + CORNERS])
     # The middle strip is by far the commonest crop, so it has every other turn.
@@ -60,9 +60,9 @@ def reference_views(grey: Pixels, number: int, duration: float) -> list[View]:
     return _framed(frame, [View(crop) for crop in _in_turn(turns, number // 2, number % 2)])
 
 
-def query_views(grey: Pixels, number: int, duration: float) -> list[View]:
-    frame = content(grey)
-    inner = cut(grey, frame)
+def query_views(picture: Pixels, number: int, duration: float) -> list[View]:
+    frame = content(to_grey(picture))
+    inner = cut(picture, frame)
     if not duration:
         return _framed(frame, [*map(View, find_panels(inner, MOST_PANELS)), *GRID])
     short = duration < SHORT_SECONDS

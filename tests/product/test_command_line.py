@@ -1,0 +1,113 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from seenit import samples
+from seenit.cli.main import main
+from seenit.edits.saving import write_image
+from seenit.media.walking import sha256
+
+
+@pytest.fixture
+def seenit(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("SEENIT_LIBRARY", str(tmp_path / "library"))
+
+    def run(*args):
+        code = main([str(arg) for arg in args])
+        out, err = capsys.readouterr()
+        return code, [json.loads(line) for line in out.splitlines()] if "--json" in args else out, err
+
+    return run
+
+
+def test_add_list_and_remove(seenit, archive, tmp_path):
+    photo = archive / "photo.jpg"
+    code, (added,), _ = seenit("add", photo, "--label", "Ada", "--collection", "art", "--json")
+    assert (code, added["status"], added["id"]) == (0, "added", sha256(photo)[:10])
+    _, (again,), _ = seenit("add", shutil.copy(photo, tmp_path / "renamed.mp4"), "--json")
+    assert (again["status"], again["id"]) == ("exists", added["id"])
+    _, (listed,), _ = seenit("list", "--json")
+    assert (listed["label"], listed["collection"], listed["kind"]) == ("Ada", "art", "image")
+    assert seenit("remove", added["id"], "unknown")[0] == 2
+    assert seenit("remove", added["id"])[0] == 0
+    assert seenit("list", "--json")[1] == []
+    code, _, err = seenit("check", photo)
+    assert (code, "is empty" in err) == (2, True)
+
+
+def test_add_reads_a_table_and_says_what_has_nothing_to_match_on(seenit, tmp_path):
+    write_image(tmp_path / "black.png", np.zeros((90, 90, 3), np.uint8))
+    (tmp_path / "list.csv").write_text("Path;Label\nblack.png;Night\n")
+    _, (added,), _ = seenit("add", "--csv", tmp_path / "list.csv", "--json")
+    assert "nothing to match on" in added["note"]
+    assert seenit("list", "--json")[1][0]["label"] == "Night"
+
+
+def test_check_without_a_library_is_an_error_and_makes_none(seenit, archive, tmp_path):
+    code, out, err = seenit("check", archive / "photo.jpg")
+    assert (code, out) == (2, "")
+    assert str(tmp_path / "library") in err
+    assert not (tmp_path / "library").exists()
+
+
+def test_exit_codes_and_a_bad_file_in_a_batch(seenit, stocked, archive, tmp_path):
+    folder = tmp_path / "uploads"
+    folder.mkdir()
+    write_image(folder / "clean.png", samples.picture(77))
+    (folder / "notes.txt").write_text("not media")
+    check = "check", folder, "--library", stocked.path, "--json"
+    code, lines, err = seenit(*check)
+    assert (code, len(lines), "1 skipped" in err) == (0, 1, True)
+    shutil.copy(archive / "photo.jpg", folder)
+    assert seenit(*check)[0] == 1
+    (folder / "broken.mp4").write_bytes((archive / "film.mp4").read_bytes()[:40])
+    code, lines, err = seenit(*check)
+    assert (code, "broken.mp4" in err) == (2, True)
+    assert [(line["status"], line["verdict"]) for line in lines] == [
+        ("unreadable", "review"),
+        ("ok", "allow"),
+        ("ok", "flag"),
+    ]
+
+
+def test_a_collection_has_its_own_thresholds_and_evidence(seenit, archive):
+    photo = archive / "photo.jpg"
+    seenit("add", photo, "--collection", "music")
+    assert seenit("collection", "music", "--flag", "0.5", "--review", "0.8")[0] == 2
+    assert seenit("collection", "music", "--evidence", "sound")[0] == 0
+    assert seenit("check", photo)[0] == 0
+
+
+def test_compare_prints_the_place_and_writes_the_evidence(seenit, archive, film, save_clip, tmp_path):
+    upload = save_clip([frame[:, ::-1].copy() for frame in film[48:120]], "a&b.mp4")
+    page, plot = tmp_path / "report.html", tmp_path / "plot.png"
+    code, out, _ = seenit("compare", upload, archive / "film.mp4", "--report", page, "--plot", plot)
+    assert code == 1
+    assert "film.mp4   0:00-0:06 is 0:04-0:10, mirrored" in out
+    html = page.read_text(encoding="utf-8")
+    assert sha256(upload) in html
+    assert sha256(archive / "film.mp4") in html
+    assert "a&amp;b.mp4" in html
+    assert html.count("data:image/jpeg") == 7
+    assert Image.open(plot).format == "PNG"
+
+
+def test_against_needs_no_library_but_readable_references(seenit, archive, tmp_path):
+    photo = archive / "photo.jpg"
+    assert seenit("check", photo, "--against", photo)[0] == 1
+    code, _, err = seenit("check", photo, "--against", tmp_path / "missing.mp4")
+    assert (code, "missing.mp4" in err) == (2, True)
+    assert not (tmp_path / "library").exists()
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import sys; from seenit.cli.main import build_parser; build_parser(); "
+        "print(sorted({'numpy', 'cv2', 'av', 'torch', 'fastapi', 'rich'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
