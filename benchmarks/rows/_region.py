@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rows._media import split
+from seenit.evaluation.caching import digest
 from seenit.evaluation.metrics import confusion, curve, mean_ap
 from seenit.training.region.footage import Footage, fit_describer
 from seenit.training.region.generated import Cut, Generated, joined, overlap, retimed
@@ -24,9 +26,10 @@ RECIPE = Recipe(
     frames=18,
     frames_a_file=32,
     copies=3,
-    epochs=5,
+    epochs=6,
     batch=16,
     learning_rate=1e-3,
+    anneal=True,
 )
 STILLS = 600
 """Few of the videos may be trained on, so stills add scenes."""
@@ -110,5 +113,10 @@ def prepare(media: Path, work: Path) -> tuple[Footage, Retrieval]:
     return footage, Retrieval.of(test, list(range(len(test))))
 
 
-def trained(triplets: Generated, recipe: Recipe, folder: Path) -> RegionNetwork:
-    return train(triplets, None, recipe, folder / "checkpoint.pt")[0]
+@cache
+def _triplets(footage: Footage) -> Generated:
+    return Generated(footage, range(len(footage)), RECIPE.frames)
+
+
+def trained(footage: Footage, recipe: Recipe, work: Path) -> RegionNetwork:
+    return train(_triplets(footage), None, recipe, work / "region" / f"{digest(recipe)}.pt")[0]

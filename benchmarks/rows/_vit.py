@@ -1,6 +1,7 @@
 """The ViT paper's experiment at a size that one core can train: what its three rows share."""
 
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -11,7 +12,7 @@ from rows._media import split
 from seenit.edits import catalogue
 from seenit.evaluation.metrics import curve
 from seenit.training.backbones import embed, load_backbone
-from seenit.training.pictures import load_pictures
+from seenit.training.pictures import load_pictures, reading_side, stacked
 from seenit.training.vit.make import post_processing, train
 from seenit.training.vit.recipe import Recipe
 
@@ -20,28 +21,38 @@ RECIPE = Recipe(
     backbone=TINY,
     cluster_backbone=TINY,
     size=96,
-    pictures=400,
+    pictures=192,
     augmentations=12,
     epochs=1,
     batch=32,
     imprint=True,
     dimensions=96,
 )
-POOL, WHITENING, REFERENCES = 1200, 600, 500
-SIDE = 288
+POOL, WHITENING, REFERENCES, BACKGROUNDS = 600, 400, 400, 20
+SIDE = reading_side(RECIPE.size)
 
 
 def _some(files: list[Path], count: int) -> list[Path]:
     return Random(0).sample(files, min(count, len(files)))
 
 
-def edited_queries(references: list) -> list:
-    """One copy of each reference, the four tiers in turn. No reference serves as a background."""
-    dice, tiers = Random(0), list(catalogue.TIERS)
-    return [
-        catalogue.apply(catalogue.draw(tiers[n % 4], dice), picture, n, references[-20:])
-        for n, picture in enumerate(references[:-20])
-    ]
+def _measured_pictures(pool: list[Path], unseen: list[Path], work: Path) -> dict[str, Tensor]:
+    """Each reference has one copy, from the four tiers in turn. None serves as a background."""
+    kept = work / "vit-pictures.pt"
+    if not kept.exists():
+        loaded = load_pictures(_some(unseen, REFERENCES + BACKGROUNDS), SIDE).pixels
+        others, references = loaded[:BACKGROUNDS], loaded[BACKGROUNDS:]
+        dice, tiers = Random(0), cycle(catalogue.TIERS)
+        pictures = {
+            "whitening": load_pictures(pool[:WHITENING], SIDE).pixels,
+            "references": references,
+            "queries": [
+                catalogue.apply(catalogue.draw(next(tiers), dice), picture, seed, others)
+                for seed, picture in enumerate(references)
+            ],
+        }
+        torch.save({k: torch.tensor(stacked(v, RECIPE.size)) for k, v in pictures.items()}, kept)
+    return torch.load(kept)
 
 
 def embeddings(media: Path, work: Path, kind: str) -> dict[str, Tensor]:
@@ -55,13 +66,8 @@ def embeddings(media: Path, work: Path, kind: str) -> dict[str, Tensor]:
         else:
             (folder := work / f"vit-{kind}").mkdir(exist_ok=True)
             backbone, _, _ = train(pool, replace(RECIPE, clustering=kind == "clustered"), folder)
-        references = load_pictures(_some(unseen, REFERENCES + 20), SIDE).pixels
-        pictures = {
-            "whitening": load_pictures(pool[:WHITENING], SIDE).pixels,
-            "references": references[:-20],
-            "queries": edited_queries(references),
-        }
-        torch.save({name: embed(backbone, p, RECIPE.size) for name, p in pictures.items()}, kept)
+        pictures = _measured_pictures(pool, unseen, work)
+        torch.save({k: embed(backbone, v.numpy(), RECIPE.size) for k, v in pictures.items()}, kept)
     return torch.load(kept)
 
 

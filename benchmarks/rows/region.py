@@ -3,13 +3,11 @@
 from pathlib import Path
 
 from rows._region import RECIPE, prepare, trained
-from seenit.training.region.generated import Generated
 
 
 def measure(media: Path, work: Path) -> dict[str, object]:
     footage, retrieval = prepare(media, work)
-    triplets = Generated(footage, range(len(footage)), RECIPE.frames)
-    model = retrieval.figures(trained(triplets, RECIPE, work / "region"))
+    model = retrieval.figures(trained(footage, RECIPE, work))
     chamfer = retrieval.figures(None)
     headline = {"metric": "mAP", "method": model["mAP"], "baseline": chamfer["mAP"]}
     return headline | {"model": model, "chamfer": chamfer}

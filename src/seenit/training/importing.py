@@ -15,7 +15,7 @@ from seenit.training.export import (
     describe_background,
     export_encoder,
 )
-from seenit.training.pictures import ROOM_TO_CROP, load_pictures
+from seenit.training.pictures import load_pictures, reading_side
 from seenit.training.recipes import QUIET, Watch
 from seenit.training.whitening import UnitLength
 
@@ -33,7 +33,7 @@ def import_backbone(
     network, vectors = nn.Sequential(backbone, UnitLength()), torch.empty(0, backbone.width)
     if background:
         files = background[:: max(1, len(background) // BACKGROUND_SIZE)]
-        side = round(backbone.size * ROOM_TO_CROP)
+        side = reading_side(backbone.size)
         pictures = load_pictures(watch.each("reading", files), side, watch)
         if len(pictures.pixels) < NEAREST:
             raise SeenitError(f"the background needs at least {NEAREST} different pictures")

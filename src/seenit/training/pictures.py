@@ -14,8 +14,6 @@ from seenit.errors import NotMediaError, UnreadableError
 from seenit.media.opening import open_media
 from seenit.training.recipes import QUIET, Watch
 
-ROOM_TO_CROP = 1.8
-"""Pictures are read at this many times the size of a network's input."""
 SECONDS_BETWEEN_FRAMES = 1.0
 FRAMES_A_VIDEO = 60
 FLAT_DEVIATION = 8
@@ -34,6 +32,11 @@ def _look(picture: Pixels) -> Floats:
     grey = cv2.cvtColor(resized(picture, 16, 16), cv2.COLOR_RGB2GRAY).astype(np.float32).ravel()
     edges = np.concatenate([np.diff(grey), grey[16:] - grey[:-16]])
     return edges / max(float(np.linalg.norm(edges)), 1e-6)
+
+
+def reading_side(size: int) -> int:
+    """What to read pictures at for a network of this size, leaving room to crop."""
+    return max(128, round(size * 1.8))
 
 
 def stacked(pictures: Sequence[Pixels], size: int) -> Pixels:

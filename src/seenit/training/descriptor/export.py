@@ -7,7 +7,7 @@ from pathlib import Path
 from seenit.training.descriptor.recipe import Recipe
 from seenit.training.descriptor.train import train
 from seenit.training.export import describe_background, export_encoder
-from seenit.training.pictures import ROOM_TO_CROP, load_pictures
+from seenit.training.pictures import load_pictures, reading_side
 from seenit.training.recipes import QUIET, Watch
 from seenit.training.runs import claim_checkpoint, digest, run_folder
 
@@ -16,7 +16,7 @@ def make_descriptor(
     files: Sequence[Path], recipe: Recipe, out: Path, watch: Watch = QUIET
 ) -> dict[str, object]:
     with run_folder(out) as folder:
-        side = round(recipe.size * ROOM_TO_CROP)
+        side = reading_side(recipe.size)
         pictures = load_pictures(watch.each("reading", files), side, watch)
         data = digest(picture.tobytes() for picture in pictures.pixels)
         network = train(

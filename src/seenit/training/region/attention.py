@@ -58,11 +58,13 @@ class Layer(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.query, self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(3))
         self.merge = silenced(nn.Linear(width, width))
+        # One small network for all nine regions, which come in any order.
+        region = width // HEADS
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(width),
-            nn.Linear(width, width),
+            nn.LayerNorm(region),
+            nn.Linear(region, 4 * region),
             nn.ReLU(),
-            silenced(nn.Linear(width, width)),
+            silenced(nn.Linear(4 * region, region)),
         )
 
     def forward(self, tokens: Tensor, source: Tensor, source_mask: Tensor) -> Tensor:
@@ -73,6 +75,7 @@ class Layer(nn.Module):
             for part in (self.query(self.norm(tokens)), self.key(source), self.value(source))
         )
         message = linear_attention(queries, keys, values, source_mask, self.rotary)
-        tokens = tokens + self.merge(message.transpose(1, 2).flatten(2))
-        change: Tensor = self.feed_forward(tokens)
-        return tokens + change
+        # Adam moves every weight alike, so this wide branch would otherwise outrun the narrow one.
+        tokens = tokens + self.merge(message.transpose(1, 2).flatten(2)) / HEADS
+        change: Tensor = self.feed_forward(tokens.unflatten(2, (HEADS, -1)))
+        return tokens + change.flatten(2)

@@ -88,9 +88,13 @@ class Cann(nn.Module):
         )
         self.block = AttentionBlock(CHANNELS[-1]) if attention else None
         self.last = nn.Conv2d(CHANNELS[-1], 1, 1)
-        # Untrained, it pools the matrix and stretches [0, 1] to [-1, 1].
-        nn.init.dirac_(self.last.weight).data.mul_(2)
-        self.last.bias = nn.Parameter(torch.tensor([-1.0]))
+        self.start_between(0, 1)
+
+    def start_between(self, low: float, high: float) -> None:
+        """Have the untrained network pool the matrix and stretch [low, high] to [-1, 1]."""
+        assert self.last.bias is not None
+        nn.init.dirac_(self.last.weight).data.mul_(2 / (high - low))
+        nn.init.constant_(self.last.bias, (high + low) / (low - high))
 
     def forward(
         self, matrix: Tensor, rows: Tensor, columns: Tensor

@@ -17,7 +17,7 @@ from seenit.errors import SeenitError
 from seenit.evaluation.caching import cached, digest
 from seenit.media.opening import open_media
 from seenit.training.backbones import embed
-from seenit.training.pictures import ROOM_TO_CROP, skipping
+from seenit.training.pictures import reading_side, skipping
 from seenit.training.recipes import QUIET, Watch
 from seenit.training.region.features import Regions
 from seenit.training.region.recipe import Recipe
@@ -36,7 +36,7 @@ FILES_IN_MEMORY = 1024
 def _moments(path: Path, recipe: Recipe) -> Iterator[list[Pixels]]:
     """A frame for each interval, and one from half an interval later where there is one."""
     with open_media(path) as media:
-        frames = media.samples(round(recipe.size * ROOM_TO_CROP), recipe.interval / 2)
+        frames = media.samples(reading_side(recipe.size), recipe.interval / 2)
         for _ in range(recipe.frames_a_file):
             if not (moment := [frame.pixels for frame in islice(frames, 2)]):
                 break

@@ -15,7 +15,8 @@ from seenit.training.region.mining import Miner
 from seenit.training.region.triplets import Triplet, hold_out
 
 MOST_CUTS = 3
-HARD_SHARE = 0.7
+HARD_SHARE = 0.3
+"""Of negatives. With many more, looking like the anchor becomes the mark of a negative."""
 TRIES = 20
 
 

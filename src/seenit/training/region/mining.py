@@ -10,7 +10,7 @@ from seenit.models.region import sketch
 from seenit.training.region.footage import Footage
 from seenit.training.region.sequences import frame_matrix, padded
 
-NEAREST = 12
+NEAREST = 24
 FRAMES_COMPARED = 64
 SAME_WORK = 0.8
 """Files with two frames this alike may well be copies, so neither is the other's negative."""

@@ -19,6 +19,7 @@ class Recipe(recipes.Recipe):
     epochs: int = setting(300, "passes over the anchors", least=1)
     batch: int = setting(32, "triplets a step", least=1)
     learning_rate: float = setting(1e-4, "of Adam")
+    anneal: bool = setting(False, "lower the rate to 0 by the end, for short runs")
     weight_decay: float = setting(1e-4, "of Adam")
     margin: float = setting(1.0, "gamma, of the triplet loss")
     limit_weight: float = setting(0.1, "r, of the loss on values outside [-1, 1]")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,7 +19,8 @@ from seenit.training.region.sequences import Videos, padded, plain_chamfer, shuf
 from seenit.training.region.triplets import Triplet, Triplets
 from seenit.training.runs import best_device, checkpointed, descend, steps_left
 
-VALIDATION_TRIPLETS = 192
+SAMPLED_TRIPLETS = 192
+Score = Callable[[Videos, Videos], Tensor]
 
 
 def _batch(triplets: Sequence[Triplet], recipe: Recipe) -> tuple[Videos, Videos]:
@@ -29,6 +31,29 @@ def _batch(triplets: Sequence[Triplet], recipe: Recipe) -> tuple[Videos, Videos]
 
 def _twice(videos: Videos) -> Videos:
     return Videos(*(torch.cat([part, part]) for part in videos))
+
+
+@torch.no_grad()
+def _sample_scores(score: Score, triplets: Triplets, recipe: Recipe) -> Tensor:
+    """[2, n]: of the positives and the negatives of the same n triplets each time."""
+    dice, scores = Random(0), []
+    chosen = dice.choices(triplets.anchors, k=min(SAMPLED_TRIPLETS, 4 * len(triplets.anchors)))
+    for start in range(0, len(chosen), recipe.batch):
+        drawn = [triplets.draw(anchor, dice) for anchor in chosen[start : start + recipe.batch]]
+        anchors, others = (side.to(best_device()) for side in _batch(drawn, recipe))
+        scores.append(score(_twice(anchors), others).view(2, -1).cpu())
+    return torch.cat(scores, 1)
+
+
+def _usual_range(triplets: Triplets, recipe: Recipe) -> tuple[float, float]:
+    """Of plain Chamfer similarity, from a low negative to a high positive.
+
+    On a narrower range no triplet meets the margin, and the network learns to widen the gap by
+    throwing dimensions away.
+    """
+    scores = _sample_scores(plain_chamfer, triplets, recipe)
+    low, high = scores.quantile(torch.tensor([0.05, 0.95])).tolist()
+    return low, max(high, low + 0.1)
 
 
 def triplet_losses(
@@ -43,19 +68,10 @@ def triplet_losses(
     return losses(network.compare(_twice(anchors), others), 2 * labels - 1, recipe)
 
 
-@torch.no_grad()
-def validate(
-    score: Callable[[Videos, Videos], Tensor], held_out: Triplets, recipe: Recipe
-) -> float:
-    """uAP over the same held-out triplets each time."""
-    dice, scores = Random(0), []
-    chosen = dice.choices(held_out.anchors, k=min(VALIDATION_TRIPLETS, 4 * len(held_out.anchors)))
-    for start in range(0, len(chosen), recipe.batch):
-        triplets = [held_out.draw(anchor, dice) for anchor in chosen[start : start + recipe.batch]]
-        anchors, others = (side.to(best_device()) for side in _batch(triplets, recipe))
-        scores.append(score(_twice(anchors), others).view(2, -1).cpu())
-    is_positive = [True] * len(chosen) + [False] * len(chosen)
-    return curve(torch.cat(scores, 1).numpy(), is_positive).average_precision
+def validate(score: Score, held_out: Triplets, recipe: Recipe) -> float:
+    """uAP"""
+    scores = _sample_scores(score, held_out, recipe).numpy()
+    return curve(scores, np.repeat([True, False], scores.shape[1])).average_precision
 
 
 def train(
@@ -74,6 +90,8 @@ def train(
     parts = {"network": network, "optimiser": optimiser, "curves": curves}
     steps_an_epoch = math.ceil(len(triplets.anchors) / recipe.batch)
     steps = steps_left(checkpoint, parts, recipe.epochs * steps_an_epoch)
+    if not steps.start:
+        network.cann.start_between(*_usual_range(triplets, recipe))
     order: list[int] = []
     for step in checkpointed(checkpoint, parts, steps):
         epoch, turn = divmod(step, steps_an_epoch)
@@ -82,6 +100,8 @@ def train(
         dice = Random(f"{recipe.seed} {epoch} {turn}")
         drawn = [triplets.draw(anchor, dice) for anchor in order[turn::steps_an_epoch]]
         terms = triplet_losses(network.train(), drawn, recipe, dice)
+        if recipe.anneal:
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 - step / steps.stop)
         total = descend(optimiser, torch.stack(list(terms.values())).sum())
         for name, term in terms.items():
             curves.losses.setdefault(name, []).append(term.item())

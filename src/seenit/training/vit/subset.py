@@ -11,7 +11,7 @@ from torch import Tensor
 from seenit.arrays import Ints, Pixels
 from seenit.errors import SeenitError
 from seenit.training.backbones import Backbone, embed, load_backbone
-from seenit.training.pictures import ROOM_TO_CROP, load_pictures
+from seenit.training.pictures import load_pictures, reading_side
 from seenit.training.recipes import QUIET, Watch
 from seenit.training.runs import best_device
 from seenit.training.vit.recipe import Recipe
@@ -23,7 +23,7 @@ Place = tuple[int, int]
 
 
 def _pictures_of(file: Path, size: int, watch: Watch = QUIET) -> list[Pixels]:
-    return load_pictures([file], round(size * ROOM_TO_CROP), watch).pixels
+    return load_pictures([file], reading_side(size), watch).pixels
 
 
 def _stream(
