@@ -149,11 +149,8 @@ def check_pairs(media: Path, workers: Workers) -> None:
 
 
 def measure(args: argparse.Namespace, bench: Bench) -> None:
-    if Benchmark.is_at(bench.folder) and not (bench.folder / "unfinished").exists():
-        benchmark = Benchmark.load(bench.folder)
-    else:
-        benchmark = build(chosen(args.media.absolute(), args.set), bench, SEEDS[args.set])
-    benchmark = benchmark.only(args.kinds.split(","))
+    labels, kinds = chosen(args.media.resolve(), args.set), args.kinds.split(",")
+    benchmark = build(labels, bench, SEEDS[args.set], kinds=kinds).only(kinds)
     methods = [Method.parse(text) for text in args.methods.split(",") if text]
     figures = evaluate(benchmark, methods, bench)
     for header, rows in tables(figures):

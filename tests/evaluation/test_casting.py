@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from seenit import samples
 from seenit.edits.saving import write_image, write_sound, write_video
 from seenit.edits.sound import SoundKit, babble
+from seenit.evaluation.benchmark import Benchmark
 from seenit.evaluation.building.casting import cast
 from seenit.evaluation.building.labels import Label, labels_of, scenes_of
 from seenit.evaluation.building.planning import Planner
@@ -80,9 +81,11 @@ def test_small_subfolders_are_scenes_and_one_is_held_back_whole():
     assert set(scenes_of(sources[:8], dict.fromkeys(scenes, Label())).values()) == {""}
 
 
-def test_labels_come_from_the_manifest_and_skip_the_output(tmp_path):
-    (tmp_path / "out").mkdir()
-    for name in "a.jpg", "b.jpg", "out/query.jpg":
+def test_labels_come_from_the_manifest_and_skip_benchmarks(tmp_path):
+    for name in "out", "earlier":
+        (tmp_path / name).mkdir()
+    Benchmark(tmp_path / "earlier", (), (), ()).save()
+    for name in "a.jpg", "b.jpg", "out/query.jpg", "earlier/query.jpg":
         (tmp_path / name).touch()
     (tmp_path / "manifest.csv").write_text("path,group,scene\na.jpg,g,s\n")
     labels = {path.name: label for path, label in labels_of(tmp_path, tmp_path / "out").items()}

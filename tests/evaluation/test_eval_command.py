@@ -56,13 +56,15 @@ def test_every_kind_of_query_is_built_with_negatives(built):
 
 
 def test_a_stopped_build_goes_on_to_the_same_files(media, built):
-    first, second = sorted((built / "queries").glob("image0*"))[:2]
-    before, untouched = first.read_bytes(), second.stat().st_mtime_ns
-    first.unlink()
+    lost, stale, whole = sorted((built / "queries").glob("image0*"))[:3]
+    before = lost.read_bytes(), stale.read_bytes(), whole.stat().st_mtime_ns
+    lost.unlink()
+    shutil.copy(whole, stale)
+    (built / "cache" / "recipes" / stale.stem).write_text("another recipe")
     state = json.loads((built / "build.json").read_text())
     (built / "build.json").write_text(json.dumps(state | {"kinds": []}))
     assert evaluate(media, "--out", built, *BUILD, "--build-only") == 0
-    assert (first.read_bytes(), second.stat().st_mtime_ns) == (before, untouched)
+    assert (lost.read_bytes(), stale.read_bytes(), whole.stat().st_mtime_ns) == before
 
 
 def test_methods_are_scored_and_reported(built, capsys):

@@ -25,7 +25,8 @@ def write_video(
         stream = container.add_stream("h264", Fraction(rate).limit_denominator(1001), options)
         for number, pixels in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = (side // 2 * 2 for side in pixels.shape[:2])
+                codec = stream.codec_context
+                codec.height, codec.width = (side // 2 * 2 for side in pixels.shape[:2])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode())
     return path

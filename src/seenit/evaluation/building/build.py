@@ -113,8 +113,15 @@ def _cast_all(
 
 def _render(recipes: Sequence[Recipe], bench: Bench) -> set[Path]:
     """Make the files that aren't there yet, and return those that couldn't be made."""
-    for name in "references", "queries", "unfinished":
-        (bench.folder / name).mkdir(exist_ok=True)
+    made = bench.cache / "recipes"
+    for folder in made, *(bench.folder / name for name in ("references", "queries", "unfinished")):
+        folder.mkdir(exist_ok=True)
+    # A file made by another recipe has another truth: seenit may have been upgraded in between.
+    for recipe in recipes:
+        note = made / recipe.path.stem
+        if not note.exists() or note.read_text() != digest(recipe):
+            recipe.path.unlink(missing_ok=True)
+            note.write_text(digest(recipe))
     missing = [recipe for recipe in recipes if not recipe.path.exists()]
     failed = set()
     for recipe, outcome in bench.each("Making queries", render, missing, len(missing)):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seenit.evaluation.benchmark import Benchmark
 from seenit.evaluation.building.survey import Source
 from seenit.media.walking import walk
 from seenit.tables import read_table
@@ -23,12 +24,13 @@ class Label:
 
 
 def labels_of(folder: Path, out: Path) -> dict[Path, Label]:
-    """Every file under a folder but outside `out`, with what the folder's manifest says of it."""
+    """The files under a folder, with what its manifest says of them. Benchmarks are left out."""
     folder, out = folder.resolve(), out.resolve()
     rows = read_table(folder / MANIFEST, "path") if (folder / MANIFEST).exists() else []
     listed = {folder / row["path"]: Label(row.get("group", ""), row.get("scene")) for row in rows}
-    paths = (file.path for file in walk([folder]).files)
-    return {path: listed.get(path, Label()) for path in paths if not path.is_relative_to(out)}
+    paths = [file.path for file in walk([folder]).files]
+    made = {out, *(p.parent for p in paths if p.name == "truth.csv" and Benchmark.is_at(p.parent))}
+    return {path: listed.get(path, Label()) for path in paths if made.isdisjoint(path.parents)}
 
 
 def one_of_each_group(sources: Sequence[Source], labels: Mapping[Path, Label]) -> list[Source]:

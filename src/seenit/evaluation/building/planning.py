@@ -25,8 +25,11 @@ NEGATIVE = ("unrelated", "lookalike")
 SCREENS = ("screenshot", "filmed_screen")
 SUFFIXES = {"image": ".jpg", "still": ".jpg", "sound": ".wav"}
 SOUND_SECONDS = 10
+LATEST_SOUND = 600.0
+"""Sound is decoded from its start, so a late excerpt of a long recording would be slow to cut."""
 DRAWS_TO_TRY = 40
 BACKDROPS = 4
+MOST_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -172,8 +175,10 @@ class Planner:
     ) -> list[Cut]:
         """One lively stretch from the least used footage that is long enough, or none."""
         fit = [one for one in pool if one.length >= least * speed]
-        if likenesses := sorted({one.likeness for one in fit} - {""}):
-            likeness = self._dice.choice(likenesses)
+        # A sort of lookalike that many files supply doesn't crowd out the other.
+        if sorts := Counter(one.likeness for one in fit if one.likeness):
+            weights = [min(count, MOST_WEIGHT) for count in sorts.values()]
+            (likeness,) = self._dice.choices(list(sorts), weights)
             fit = [one for one in fit if one.likeness == likeness]
         for _ in range(DRAWS_TO_TRY if fit else 0):
             # Long footage is drawn more often, but not in proportion: one film would take all.
@@ -185,7 +190,10 @@ class Planner:
             )
             self._uses[footage] += 1
             taken = min(wanted * speed, footage.length)
-            start = self._dice.uniform(footage.start, footage.end - taken)
+            latest = footage.end - taken
+            if footage.source.kind == "sound":
+                latest = min(latest, LATEST_SOUND)
+            start = self._dice.uniform(footage.start, latest)
             if footage.source.can_judge(start, start + taken):
                 return [Cut(footage, start, taken / speed, speed)]
         return []

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from random import Random
 from typing import Any
@@ -41,12 +42,18 @@ def render(recipe: Recipe) -> None:
     unfinished.replace(recipe.path)
 
 
+class _HeardEnoughError(Exception):
+    pass
+
+
 def _heard(piece: Piece) -> Floats:
     end = piece.start + piece.seconds * piece.speed
     parts = []
 
     def keep(part: Sound) -> None:
         report(0)
+        if part.track == 0 and part.time > end:
+            raise _HeardEnoughError
         first, last = (
             max(0, round((time - part.time) * SOUND_RATE)) for time in (piece.start, end)
         )
@@ -54,7 +61,7 @@ def _heard(piece: Piece) -> Floats:
             parts.append(part.samples[first:last].copy())
 
     assert piece.path
-    with open_media(piece.path) as media:
+    with open_media(piece.path) as media, suppress(_HeardEnoughError):
         deque(media.samples(1, 1, on_sound=keep), 0)
     return np.concatenate(parts)
 

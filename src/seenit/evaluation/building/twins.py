@@ -28,6 +28,7 @@ ALIKE = 0.8
 """The correlation of two thumbnails from which a closer look is worth its cost."""
 SAME_IMAGE = 0.96
 """Retouched and resampled images correlate above this, and two photos of one thing seldom do."""
+NEARLY_SAME = 0.99
 SAME_MOTION = 0.85
 SAME_LEVELS = 10
 """Grey levels by which two encodings of one picture differ at most, anywhere in a thumbnail."""
@@ -106,6 +107,9 @@ def shared_moments(source: Source, rows: Mask, other: Source, others: Mask) -> t
         _is_same_picture(source.thumbs[row], other.thumbs[other_row, None])
         for row, other_row in zip(mine, theirs, strict=True)
     ]
+    # Where some moments are proven, near twins of the rest differ by a clock or a logo at most.
+    if is_shared.any():
+        is_shared |= alike[alike >= ALIKE] >= NEARLY_SAME
     return mine[is_shared], theirs[is_shared]
 
 
