@@ -32,8 +32,6 @@ from seenit.tables import read_table
 K = 32
 QUERY_SECONDS = 30
 PICTURES = 600
-ORACLE_STRIDE = 4
-"""Exact search sees every fourth frame of each query, which is most of what this costs."""
 STRENGTHS = {"all": 0.08, "strong": 0.3}
 """Above a row's bias: the least that the matcher follows up, and what it always verifies."""
 TIERS = ("moderate", "hard")
@@ -116,33 +114,23 @@ class Queries:
             (np.diff(self.all.times, prepend=-1) != 0) | (np.diff(self.keys, prepend=0) != 0)
         )
         self.cuts = np.flatnonzero(np.diff(frames // (2 * QUERY_SECONDS))) + 1
-        self.judged = np.flatnonzero(frames % ORACLE_STRIDE == 1)
 
     def true_rows(self, hits: Hits, least: float) -> set[int]:
-        """The judged rows that hit their source within a second, `least` above their bias."""
+        """The rows that hit their source within a second, `least` above their bias."""
         true = hits.keys == self.keys[hits.rows]
         true &= np.abs(hits.times - self.all.times[hits.rows]) <= 1
         true &= hits.similarities - self.all.bias[hits.rows] > least
-        return set(np.intersect1d(hits.rows[true], self.judged).tolist())
+        return set(hits.rows[true].tolist())
 
 
-class Oracle:
-    """Exact search, which only has to look at what was added since the last size."""
-
-    def __init__(self, store: Store, queries: Queries) -> None:
-        self.store, self.queries, self.seen = store, queries, 0
-        self.found = neighbours.Neighbours.joined([])
-
-    def hits(self) -> Hits:
-        connection, rows = self.store.connection, self.queries.judged
-        layout = descriptors.layout_of(connection)
-        blocks = descriptors.stream(connection, layout, range(self.seen + 1, len(self.store) + 1))
-        new = neighbours.exact(self.queries.all.vectors[rows], blocks, K)
-        self.seen = len(self.store)
-        self.found = found = new.joined([self.found, new]).best(K, neighbours.share_of(K))
-        records = descriptors.fetch(connection, layout, found.addresses)
-        keys = descriptors.description_of(found.addresses)  # They agree until a reindex.
-        return Hits(rows[found.rows], keys, records["track"], records["time"], found.scores)
+def search_exactly(store: Store, queries: Queries, rows: set[int]) -> Hits:
+    connection, chosen = store.connection, np.array(sorted(rows), np.int64)
+    layout = descriptors.layout_of(connection)
+    blocks = descriptors.stream(connection, layout, range(1, len(store) + 1))
+    found = neighbours.exact(queries.all.vectors[chosen], blocks, K)
+    records = descriptors.fetch(connection, layout, found.addresses)
+    keys = descriptors.description_of(found.addresses)  # They agree until a reindex.
+    return Hits(chosen[found.rows], keys, records["track"], records["time"], found.scores)
 
 
 def search_afresh(folder: Path, vectors: np.ndarray, cuts: np.ndarray) -> tuple[dict, Hits]:
@@ -169,13 +157,22 @@ def search_afresh(folder: Path, vectors: np.ndarray, cuts: np.ndarray) -> tuple[
     }, Hits(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def measure(store: Store, queries: Queries, oracle: Oracle) -> dict:
+def measure(store: Store, queries: Queries, unpadded: Hits) -> dict:
+    """`unpadded` is exact search before the distractors came, which can only take matches away."""
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
         call = store.folder, queries.all.vectors, queries.cuts
         figures, hits = fresh.submit(search_afresh, *call).result()
-    truth = oracle.hits()
+    missed = {
+        name: queries.true_rows(unpadded, least) - queries.true_rows(hits, least)
+        for name, least in STRENGTHS.items()
+    }
+    # A miss counts if exact search over the whole library still finds it.
+    truth = search_exactly(store, queries, set().union(*missed.values()))
     for name, least in STRENGTHS.items():
-        wanted, found = (queries.true_rows(each, least) for each in (truth, hits))
+        found = queries.true_rows(hits, least)
+        wanted = queries.true_rows(unpadded, least) - (
+            missed[name] - queries.true_rows(truth, least)
+        )
         copies, found_copies = (set(queries.keys[list(rows)]) for rows in (wanted, found))
         figures |= {
             f"{name}_matches": len(wanted),
@@ -202,8 +199,8 @@ def grow(folder: Path, material: Material, largest: int) -> Iterator[dict]:
         return len(described)
 
     queries, padding = Queries(material), distractors(material)
-    oracle = Oracle(store, queries)
     size = sum(map(add, material.videos + material.pictures))
+    unpadded = search_exactly(store, queries, set(range(len(queries.all))))
     print(f"{size} real descriptors; {len(queries.cuts) + 1} queries, {len(queries.all)} vectors")
     for goal in 10 ** np.arange(4, np.log10(largest) + 0.1):
         while size < goal * (1 - ONE_BY_ONE):
@@ -217,7 +214,7 @@ def grow(folder: Path, material: Material, largest: int) -> Iterator[dict]:
             store.maintain()
             adds.append(time.process_time() - start)
         figures |= {"add_median_ms": 1000 * np.median(adds), "add_worst_ms": 1000 * max(adds)}
-        yield figures | measure(store, queries, oracle)
+        yield figures | measure(store, queries, unpadded)
     start = time.process_time()
     store.remove(next(store.references(offset=len(store) // 2)).id)
     print(f"removing a reference: {time.process_time() - start:.2f} CPU seconds")
