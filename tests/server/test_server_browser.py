@@ -169,3 +169,25 @@ def test_every_page_fits_a_phone_and_an_outage_is_said(page, server, pair):
     page.unroute_all()
     button(page, "Try again").click()
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_the_tools_show_their_results(page, server, media, tmp_path):
+    sign_in(page, server, server.submit, "tools/shots")
+    page.get_by_label("Drop a video").set_input_files(media.film)
+    page.get_by_role("list", name="Shots").get_by_role("button").nth(1).click()
+    assert position(page, "Video") == 4
+
+    page.goto(f"{server.url}/#/tools/duplicates")
+    page.get_by_label("Drop the files").set_input_files(original_and_copy(tmp_path, 6))
+    expect(page.get_by_role("heading", name="1 group")).to_be_visible()
+
+    page.goto(f"{server.url}/#/tools/compare")
+    page.get_by_label("The possible copy").set_input_files(media.excerpt)
+    page.get_by_label("The original").set_input_files(media.film)
+    expect(page.get_by_label("Verdict")).to_contain_text("a copy of film.mp4")
+    videos = "[...document.querySelectorAll('video')]"
+    page.wait_for_function(
+        f"() => {videos}.filter((one) => one.currentTime && !one.seeking).length == 2"
+    )
+    ours, theirs = page.evaluate(f"{videos}.map((one) => one.currentTime)")
+    assert theirs - ours == pytest.approx(2, abs=0.6)

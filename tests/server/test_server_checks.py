@@ -83,7 +83,7 @@ def test_evidence_needs_no_browser_format_and_no_reference_file(server, flagged)
     upload, reference = picture(file, 3), f"references/{server.film}"
     assert np.corrcoef(upload, picture(reference, 5))[0, 1] > 0.9
     assert np.corrcoef(upload, picture(reference, 1))[0, 1] < 0.7
-    still = server.review.get(f"{file}/picture", params={"time": 1, "side": 64})
+    still = server.review.get(f"{file}/picture", params={"side": 64})
     assert Image.open(io.BytesIO(still.content)).size == (64, 36)
 
     with wave.open(io.BytesIO(server.review.get(f"{file}/sound").content)) as wav:
@@ -240,3 +240,28 @@ def test_ignored_stretches_are_not_matched(server, media):
     server.admin.put(path, json=[{"start": 0, "end": 8}]).raise_for_status()
     assert server.submit.check(media.excerpt)["verdict"] == "allow"
     assert server.admin.put(path, json=[]).json()["ignored"] == []
+
+
+def test_duplicates_are_grouped_under_the_callers_names(server, media, tmp_path):
+    original, copy = original_and_copy(tmp_path, 5)
+    job = server.submit.run("duplicates", copy, original, original, media.unrelated, media.junk)
+    (group,) = job["result"]["groups"]
+    assert set(group["files"]) == {original.name, f"{original.name} (2)", copy.name}
+    assert [one["file"] for one in job["result"]["problems"]] == [media.junk.name]
+    assert str(server.service.library.path) not in json.dumps(job)
+
+
+def test_repeats_are_found_across_recordings(server, media):
+    job = server.submit.run("repeats", media.film, media.excerpt, shortest=3)
+    (group,) = job["result"]["groups"]
+    starts = {airing["video"]: airing["start"] for airing in group["occurrences"]}
+    assert starts == pytest.approx({"film.mp4": 2, "excerpt.mp4": 0}, abs=0.6)
+    failed = server.submit.upload("repeats", media.junk, wait=True).json()
+    assert failed["state"] == "failed" and failed["error"].startswith("notes.mp4: ")
+
+
+def test_shots_are_a_job_and_a_part_of_the_evidence(server, media, flagged):
+    found = server.submit.run("shots", media.film)["result"]
+    assert (found["video"], [shot["start"] for shot in found["shots"]]) == ("film.mp4", [0, 4])
+    shots = server.review.read(f"jobs/{flagged['id']}/files/0/shots")["shots"]
+    assert [shot["start"] for shot in shots] == pytest.approx([0, 2], abs=0.15)

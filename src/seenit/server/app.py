@@ -1,9 +1,9 @@
 """The ASGI application: the API, the page, and what monitoring reads."""
 
 import mimetypes
+from asyncio import Semaphore
 from pathlib import Path
 
-from anyio import CapacityLimiter
 from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.security import HTTPBearer
@@ -15,7 +15,7 @@ from seenit.server.gate import Gate
 from seenit.server.problems import ErrorBody, reshape_errors
 from seenit.server.routes import access, evidence, jobs, references, reviews, submit
 from seenit.server.routes.common import Served
-from seenit.server.service import VIEWERS, Service
+from seenit.server.service import QUICK_VIEWERS, SLOW_VIEWERS, Service
 
 API = "/api/v1"
 STATIC = Path(__file__).parent / "static"
@@ -55,7 +55,8 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.service, app.state.viewers = service, CapacityLimiter(VIEWERS)
+    app.state.service = service
+    app.state.quick, app.state.slow = Semaphore(QUICK_VIEWERS), Semaphore(SLOW_VIEWERS)
     app.add_middleware(Gate, service=service)
     reshape_errors(app, service)
     error = {"model": ErrorBody, "description": "An error"}

@@ -10,7 +10,11 @@ STANDARD = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        line = {"time": time, "level": record.levelname.lower(), "event": record.getMessage()}
+        line: dict[str, object] = {
+            "time": time,
+            "level": record.levelname.lower(),
+            "event": record.getMessage(),
+        }
         for name, value in vars(record).items():
             if name not in STANDARD:
                 line[name] = round(value, 4) if isinstance(value, float) else value

@@ -67,7 +67,7 @@ def as_problem(error: Exception, service: Service) -> Problem:
             )
             return invalid("; ".join(faults))
         case ClientDisconnect():
-            return Problem(400, "cut_short", "the caller hung up before the upload ended")
+            return Problem(400, "cut_short", "the caller hung up")
         case QueueFullError():
             return Problem(429, "queue_full", str(error), {"Retry-After": str(RETRY_SECONDS)})
         case UnreadableError():

@@ -58,7 +58,7 @@ class Records:
         sql = "SELECT name, size, sha256 FROM files WHERE job = ? ORDER BY position"
         files = [Upload(*file) for file in self._state.run(sql, row[0])]
         parsed = json.loads(options), json.loads(result or "null")
-        values = [*columns, *parsed, files, self._state.uploads / row[0]]
+        values: list[Any] = [*columns, *parsed, files, self._state.uploads / row[0]]
         return Record(*values)
 
     def get(self, id: str) -> Record | None:

@@ -28,7 +28,8 @@ from seenit.types import Added, Reference, Result
 from seenit.workers import OnProgress
 
 SWEEP_SECONDS = 60
-VIEWERS = 2
+QUICK_VIEWERS, SLOW_VIEWERS = 2, 1
+"""Workers for a few pictures, and for whatever reads a whole upload again."""
 UNEXPECTED = "something went wrong in the server: its log has the cause"
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,9 @@ class Service:
     def __init__(self, library: Library, policy: Policy, limits: Limits) -> None:
         library.create()
         self.library, self.policy, self.limits = library, policy, limits
-        self.viewer = Library(library.path, jobs=VIEWERS, device=library.device)
+        self.viewer = Library(
+            library.path, jobs=QUICK_VIEWERS + SLOW_VIEWERS, device=library.device
+        )
         """Workers of its own, so that a moderator never waits behind the queue."""
         self.state = State(library.path)
         self.tokens, self.audit = Tokens(self.state), Audit(self.state)
@@ -79,9 +82,11 @@ class Service:
                 log.exception("the sweep failed")
             self.runner.stopping.wait(SWEEP_SECONDS)
 
-    def explain(self, error: SeenitError) -> str:
+    def explain(self, error: SeenitError, job: Record | None = None) -> str:
         """An error's message, without the server's paths."""
         message = plain(str(error))
+        for path, file in zip(job.paths, job.files, strict=True) if job else ():
+            message = message.replace(str(path), file.name)
         for path in self.library.path.resolve(), self.library.path:
             message = message.replace(f"at {path} ", "").replace(f"{path} ", "")
             message = message.replace(str(path), "the library")
@@ -92,7 +97,7 @@ class Service:
         try:
             result = ANALYSES[job.kind](Task(job, self.library, self.policy, on_progress))
         except SeenitError as error:
-            problem = self.explain(error)
+            problem = self.explain(error, job)
         except Exception:
             problem = UNEXPECTED
             if not self.runner.stopping.is_set():

@@ -5,9 +5,12 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from seenit.analyses.style import Comparison
+from seenit.boundaries.results import Shots
 from seenit.fingerprint import Preview
 from seenit.server.records import Upload
 from seenit.server.reviews import Finding
+from seenit.structure.results import Duplicates, Problem, Repeat
 from seenit.types import Added, Result, Verdict
 
 T = TypeVar("T")
@@ -64,10 +67,33 @@ class AddJob(JobBase):
 
 class CompareJob(JobBase):
     kind: Literal["compare"]
-    result: Result | None
+    result: Comparison | None
 
 
-Job = Annotated[CheckJob | AddJob | CompareJob, Field(discriminator="kind")]
+class ShotsJob(JobBase):
+    kind: Literal["shots"]
+    result: Shots | None
+
+
+class Groups(BaseModel, Generic[T]):
+    groups: list[T]
+    problems: list[Problem] = Field(description="The files that weren't read in full.")
+
+
+class RepeatsJob(JobBase):
+    kind: Literal["repeats"]
+    result: Groups[Repeat] | None
+
+
+class DuplicatesJob(JobBase):
+    kind: Literal["duplicates"]
+    result: Groups[Duplicates] | None
+
+
+Job = Annotated[
+    CheckJob | AddJob | CompareJob | ShotsJob | RepeatsJob | DuplicatesJob,
+    Field(discriminator="kind"),
+]
 
 
 class Frame(BaseModel):

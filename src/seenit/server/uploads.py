@@ -7,6 +7,7 @@ memory, and leave a copy to be made.
 import hashlib
 import os
 import shutil
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,8 +29,12 @@ BYTES_A_WRITE = 1 << 20
 ARRIVING = ".arriving"
 
 
-def _name(given: str) -> str:
-    return given[-LONGEST_NAME:].replace("\0", "") or "upload"
+def _name(given: str, earlier: list[Upload]) -> str:
+    """Results tell a job's files apart by name."""
+    name = given[-LONGEST_NAME:].replace("\0", "") or "upload"
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    taken = {file.name for file in earlier}
+    return next(one for one in names if one not in taken)
 
 
 class Intake:
@@ -47,7 +52,7 @@ class Intake:
             raise invalid(f"this takes at most {self._most_files} file(s) a request")
         self._folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
         self._file = (self._folder / ARRIVING).open("wb")
-        self._name, self._digest = _name(name), hashlib.sha256()
+        self._name, self._digest = _name(name, self.files), hashlib.sha256()
         self.begun = True
 
     def write(self, data: bytes) -> None:

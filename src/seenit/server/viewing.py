@@ -1,5 +1,6 @@
 """Pictures and sound of an upload that any browser can show. These run in worker processes."""
 
+import math
 import wave
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,12 @@ def frames(path: Path, start: float, end: float) -> list[Preview]:
 
     with _open(path) as media:
         return [_preview(frame) for frame in media.frames(start, end, FRAME_SIDE, wanted=wanted)]
+
+
+def picture(path: Path, time: float, side: int) -> Preview | None:
+    """What is on screen at `time`, or next is: pictures may begin after the sound."""
+    with _open(path) as media:
+        return next(map(_preview, media.frames(time, math.inf, side)), None)
 
 
 def write_sound(path: Path, target: Path) -> None:

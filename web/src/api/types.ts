@@ -52,11 +52,38 @@ export interface Result {
   matches: Match[];
 }
 
+export interface Comparison extends Result {
+  style: { overall: number; features: Record<string, number> } | null;
+}
+
 export interface Added {
   id: string | null;
   status: "added" | "exists" | "partial" | "unreadable";
   error: string | null;
   note: string | null;
+}
+
+export interface Shots {
+  error: string | null;
+  duration: number;
+  shots: (Span & { transition: string | null })[];
+}
+
+export interface Groups<T> {
+  groups: T[];
+  problems: { file: string; error: string }[];
+}
+
+export interface Repeat {
+  occurrences: (Span & { video: string })[];
+  duration: number;
+}
+
+export interface Duplicates {
+  reclaimable: number;
+  copies: (Shape & { file: string; size: number; note: string })[];
+  excerpts: (Span & { file: string; source: string })[];
+  possible: { file: string }[];
 }
 
 export interface Upload {
@@ -84,8 +111,11 @@ export interface CheckJob extends JobOf<"check", Result> {
   findings: { review: number; reference: string | null; decision: Decision | null }[];
 }
 export type AddJob = JobOf<"add", Added>;
-export type CompareJob = JobOf<"compare", Result>;
-export type Job = CheckJob | AddJob | CompareJob;
+export type CompareJob = JobOf<"compare", Comparison>;
+export type ShotsJob = JobOf<"shots", Shots>;
+export type RepeatsJob = JobOf<"repeats", Groups<Repeat>>;
+export type DuplicatesJob = JobOf<"duplicates", Groups<Duplicates>>;
+export type Job = CheckJob | AddJob | CompareJob | ShotsJob | RepeatsJob | DuplicatesJob;
 
 export interface Reference extends Shape {
   reference: string;

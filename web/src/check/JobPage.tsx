@@ -7,6 +7,9 @@ import type { Job } from "../api/types";
 import { AddedOutcome } from "../library/AddPanel";
 import { bytes, when } from "../lib/format";
 import { Comparison } from "../tools/Comparison";
+import { DuplicateGroups } from "../tools/DuplicateGroups";
+import { RepeatList } from "../tools/RepeatList";
+import { ShotList } from "../tools/ShotList";
 import { ConfirmButton } from "../ui/ConfirmButton";
 import { Heading } from "../ui/Heading";
 import { Failure, Loaded } from "../ui/states";
@@ -17,7 +20,7 @@ function Progress({ job }: { job: Job }) {
   const queued = job.state === "queued";
   return (
     <div className="card padded stack tight">
-      <strong role="status">{queued ? "Waiting in the queue…" : "Reading and matching…"}</strong>
+      <strong role="status">{queued ? "Waiting in the queue…" : "Working on it…"}</strong>
       <progress className="wide" aria-label="Progress" value={queued ? undefined : job.progress} />
       <p className="quiet small">You can leave this page: the job carries on.</p>
     </div>
@@ -32,6 +35,12 @@ function Outcome({ job }: { job: Job }) {
       return <CheckResult job={job} result={job.result} />;
     case "compare":
       return <Comparison job={job} result={job.result} />;
+    case "shots":
+      return <ShotList job={job} result={job.result} />;
+    case "repeats":
+      return <RepeatList job={job} result={job.result} />;
+    case "duplicates":
+      return <DuplicateGroups job={job} result={job.result} />;
     case "add":
       return <AddedOutcome job={job} />;
   }

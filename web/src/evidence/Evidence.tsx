@@ -9,6 +9,7 @@ import type { Source } from "./sources";
 import { Stretches } from "./Stretches";
 import { Timeline, type Mark } from "./Timeline";
 import { Transport } from "./Transport";
+import { useCuts } from "./useCuts";
 import { useInStep } from "./useInStep";
 
 interface Props {
@@ -27,6 +28,7 @@ export function Evidence({ query, reference, match, similarity }: Props) {
   const step = useInStep(segments, query.duration, reference.duration);
   const { playhead, current, refTime } = step;
   const veil = useVeil();
+  const [queryCuts, refCuts] = [useCuts(query), useCuts(reference)];
 
   const hasSound = segments.some((segment) => segment.evidence.includes("sound"));
   const lanes = (source: Source): Lane[] =>
@@ -61,6 +63,7 @@ export function Evidence({ query, reference, match, similarity }: Props) {
             time={playhead.time}
             lanes={lanes(query)}
             marks={marks(querySpan)}
+            cuts={queryCuts}
             onSeek={step.follow}
           />
         </Screen>
@@ -77,13 +80,14 @@ export function Evidence({ query, reference, match, similarity }: Props) {
             time={refTime}
             lanes={lanes(reference)}
             marks={[...ignored, ...marks(refSpan)]}
+            cuts={refCuts}
             onSeek={step.seekReference}
           />
         </Screen>
       </div>
       <div className="row">
         <Transport source={query} playhead={playhead} />
-        <VeilButton veil={veil} />
+        {(hasPictures(query) || hasPictures(reference)) && <VeilButton veil={veil} />}
       </div>
       <div className="grounds">
         {match && (

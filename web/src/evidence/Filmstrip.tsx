@@ -6,6 +6,7 @@ import { sentence } from "../lib/format";
 import { useSettled } from "../lib/useSettled";
 import { nearest } from "./alignment";
 import type { Source } from "./sources";
+import { useHold } from "./usePlayhead";
 
 const SECONDS = 4;
 const DRAG_MS = 80;
@@ -19,6 +20,8 @@ export function Filmstrip(props: { source: Source; time: number; playing: boolea
   const from = (start: number) => url(`${source.path}/frames`, { start, seconds: SECONDS });
   const strip = useFixed<Frame[]>(from(settled), { placeholderData: keepPreviousData });
   useFixed(playing && settled < lastStart ? from(settled + SECONDS) : null);
+
+  useHold(strip.isFetching);
 
   if (strip.error) return <p className="absent">{sentence(strip.error.message)}</p>;
   const frame = nearest(strip.data ?? [], (one) => Math.abs(one.time - time));

@@ -2,6 +2,7 @@ import { useEffect, useRef, type MouseEvent } from "react";
 import { useFixed } from "../api/queries";
 import type { Matrix, Segment } from "../api/types";
 import { clamp, clock, percent, sentence } from "../lib/format";
+import { useLingered } from "../lib/useLingered";
 import { nearest } from "./alignment";
 
 const SIDE = 400;
@@ -44,7 +45,7 @@ export function HeatMap({
   segments,
   onPick,
 }: Props) {
-  const { data, error } = useFixed<Matrix>(address);
+  const { data, error } = useFixed<Matrix>(useLingered() ? address : null);
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
     if (data && canvas.current) paint(canvas.current, data, query, reference);

@@ -28,17 +28,20 @@ function UploadedVideo({ source, time, playing }: Props) {
   }, []);
   if (playable === false) return <Filmstrip source={source} time={time} playing={playing} />;
   return (
-    <video
-      ref={video}
-      className="picture"
-      src={url(`${source.path}/original`)}
-      preload="auto"
-      muted
-      playsInline
-      disablePictureInPicture
-      onLoadedData={({ currentTarget }) => setPlayable(agrees(currentTarget, source))}
-      onError={() => setPlayable(false)}
-    />
+    <>
+      <video
+        ref={video.ref}
+        className="picture"
+        src={url(`${source.path}/original`)}
+        preload="auto"
+        muted
+        playsInline
+        disablePictureInPicture
+        onLoadedData={({ currentTarget }) => setPlayable(agrees(currentTarget, source))}
+        onError={() => setPlayable(false)}
+      />
+      {!video.settled && <span className="spinner" />}
+    </>
   );
 }
 

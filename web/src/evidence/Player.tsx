@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Span } from "../api/types";
 import { releaseButton } from "../lib/useHotkeys";
-import { useVeil, VeilButton } from "../ui/Veil";
+import { useVeil, VeilButton, type Veil } from "../ui/Veil";
 import { Screen } from "./Screen";
 import type { Source } from "./sources";
 import { Timeline, type Mark } from "./Timeline";
@@ -13,13 +13,18 @@ interface Props {
   source: Source;
   playhead: Playhead;
   highlighted?: Span[];
+  cuts?: number[];
+  /** For a page with more pictures to reveal than this one. */
+  veil?: Veil;
   /** More buttons. */
   children?: ReactNode;
 }
 
 /** One file on its own. */
-export function Player({ label, source, playhead, highlighted = [], children }: Props) {
-  const veil = useVeil();
+export function Player(props: Props) {
+  const { label, source, playhead, highlighted = [], cuts, children } = props;
+  const ownVeil = useVeil();
+  const veil = props.veil ?? ownVeil;
   const lane = source.kind === "sound" ? "sound" : "picture";
   const marks = (spans: Span[], tone: Mark["tone"]) =>
     spans.map((span): Mark => ({ ...span, lane, tone }));
@@ -36,6 +41,7 @@ export function Player({ label, source, playhead, highlighted = [], children }: 
           time={playhead.time}
           lanes={[lane]}
           marks={[...marks(source.ignored ?? [], "ignored"), ...marks(highlighted, "current")]}
+          cuts={cuts}
           onSeek={playhead.seek}
         />
       </Screen>

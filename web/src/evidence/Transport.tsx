@@ -26,7 +26,7 @@ function SoundButton({ source, playhead }: { source: Source; playhead: Playhead 
       </button>
       {heard && rendition && (
         <audio
-          ref={audio}
+          ref={audio.ref}
           src={url(`${source.path}/${rendition}`)}
           preload="auto"
           onError={() => setAttempt(attempt + 1)}

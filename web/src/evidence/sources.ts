@@ -62,3 +62,10 @@ export function useMatchedSource(match: Match): Source {
   if (hasStatus(error, 404)) return { ...source, missing: "This reference has been removed." };
   return { ...source, loading: isLoading, missing: error ? sentence(error.message) : undefined };
 }
+
+/** Analyses name their files, and no two of a job's files have the same name. */
+export const positionOf = (job: Job, name: string) =>
+  job.files.findIndex((file) => file.name === name);
+
+export const pictureOf = (job: Job, position: number, time: number) =>
+  job.kept_until && url(`jobs/${job.id}/files/${position}/picture`, { time });

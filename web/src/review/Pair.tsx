@@ -1,3 +1,4 @@
+import { useEffect } from "react";
 import { Link } from "wouter";
 import { useJob } from "../api/queries";
 import type { CheckJob, Review } from "../api/types";
@@ -23,6 +24,7 @@ function Case({ job, review }: { job: CheckJob; review: Review }) {
 export function Pair({ review, queue }: { review: Review; queue: Queue }) {
   const check = useJob<CheckJob>(review.check);
   const job = check.data;
+  useEffect(() => void scrollTo(0, 0), []);
   const collection = job?.result?.matches.find(({ id }) => id === review.reference)?.collection;
   const facts = [
     job && `Sent by ${job.submitted_by}, ${when(job.created)}`,

@@ -55,7 +55,7 @@ export function Shell() {
               <AuditPage />
             </ForReviewers>
           </Route>
-          <Route path="/tools" component={ToolsPage} />
+          <Route path="/tools/:tool?">{({ tool }) => <ToolsPage tool={tool} />}</Route>
           <Route path="/settings" component={SettingsPage} />
           <Route path="/api" component={ApiPage} />
           <Route>

@@ -1,8 +1,10 @@
 import { url } from "../api/client";
-import type { CompareJob, Result } from "../api/types";
+import type { CompareJob, Comparison as Result } from "../api/types";
 import { VerdictCard } from "../check/VerdictCard";
 import { Evidence } from "../evidence/Evidence";
 import { lastMatched, useUploadSource } from "../evidence/sources";
+
+import { capital, score } from "../lib/format";
 
 export function Comparison({ job, result }: { job: CompareJob; result: Result }) {
   const [match] = result.matches;
@@ -15,6 +17,20 @@ export function Comparison({ job, result }: { job: CompareJob; result: Result })
       <div className="card padded">
         <Evidence query={query} reference={reference} match={match} similarity={similarity} />
       </div>
+      {result.style && (
+        <section className="card padded stack tight">
+          <h2>Style similarity {score(result.style.overall)}</h2>
+          <p className="quiet">How alike the two are made. It is no evidence of a copy.</p>
+          <dl className="features">
+            {Object.entries(result.style.features).map(([name, value]) => (
+              <div key={name}>
+                <dt>{capital(name.replaceAll("_", " "))}</dt>
+                <dd>{score(value)}</dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      )}
     </>
   );
 }

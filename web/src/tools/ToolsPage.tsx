@@ -1,10 +1,39 @@
-import { useState } from "react";
+import { Fragment, useState } from "react";
+import { useLocation } from "wouter";
 import { useUploads } from "../api/useUploads";
 import { RecentJobs } from "../check/RecentJobs";
 import { useOpenJob } from "../check/useOpenJob";
+import { capital } from "../lib/format";
+import { Choice } from "../ui/Choice";
 import { DropZone } from "../ui/DropZone";
 import { Heading } from "../ui/Heading";
 import { Transfers } from "../ui/Transfers";
+
+const TOOLS = {
+  compare: "Look for one file in another.",
+  shots: "Split a video at its cuts, fades and dissolves.",
+  repeats: "Find what airs more than once, in one recording or across several.",
+  duplicates: "Group the copies among two or more files, the best first.",
+};
+type Tool = keyof typeof TOOLS;
+const CHOICES = (Object.keys(TOOLS) as Tool[]).map((tool): [Tool, string] => [tool, capital(tool)]);
+
+function Analyse({ tool }: { tool: Tool }) {
+  const uploads = useUploads(tool);
+  const open = useOpenJob();
+  const multiple = tool !== "shots";
+  return (
+    <>
+      <DropZone
+        title={multiple ? "Drop the files together" : "Drop a video"}
+        hint="Or click to choose"
+        multiple={multiple}
+        onFiles={(files) => uploads.start(files).then(open)}
+      />
+      <Transfers {...uploads} />
+    </>
+  );
+}
 
 function Compare() {
   const uploads = useUploads("compare");
@@ -32,12 +61,23 @@ function Compare() {
   );
 }
 
-export function ToolsPage() {
+export function ToolsPage(props: { tool?: string }) {
+  const [, navigate] = useLocation();
+  const tool = CHOICES.find(([name]) => name === props.tool)?.[0] ?? "compare";
   return (
     <div className="page narrow">
-      <Heading title="Tools" detail="These work on the files you give them, without the library." />
-      <Compare />
-      <RecentJobs kind="compare" title="Recent" />
+      <Heading title="Tools" detail={TOOLS[tool]}>
+        <Choice
+          label="Tool"
+          value={tool}
+          options={CHOICES}
+          onChange={(to) => navigate(`/tools/${to}`)}
+        />
+      </Heading>
+      <Fragment key={tool}>
+        {tool === "compare" ? <Compare /> : <Analyse tool={tool} />}
+        <RecentJobs kind={tool} title="Recent" />
+      </Fragment>
     </div>
   );
 }

@@ -12,7 +12,9 @@ export function useVeil() {
   return { veiled, className: veiled ? "veiled" : "", toggle: () => setFlipped(!flipped) };
 }
 
-export function VeilButton({ veil }: { veil: ReturnType<typeof useVeil> }) {
+export type Veil = ReturnType<typeof useVeil>;
+
+export function VeilButton({ veil }: { veil: Veil }) {
   useHotkeys({ r: veil.toggle });
   return (
     <button aria-keyshortcuts="R" onClick={veil.toggle}>

@@ -53,6 +53,6 @@ def run(args: Namespace) -> int:
         with service.running():
             is_first = not any(token.role == "admin" for token in service.tokens.all())
             new = service.tokens.create("admin", "admin", COMMAND_LINE) if is_first else None
-            announce(address(listener), new and new.token, args.json)
+            announce(address(listener), new.token if new else None, args.json)
             server.run([listener])
     return CLEAN

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from anyio import to_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
+from seenit.boundaries.results import Shots
 from seenit.errors import UnreadableError
 from seenit.library import Library
 from seenit.server import viewing
-from seenit.server.analyses import own_library
+from seenit.server.analyses import own_library, shots_of
 from seenit.server.lookup import find_reference
 from seenit.server.problems import Problem, not_found
 from seenit.server.records import Record
@@ -52,8 +54,13 @@ class Viewer:
     request: Request
     service: Served
 
-    async def call(self, function: Callable[..., T], *args: Any) -> T:
-        return await to_thread.run_sync(function, *args, limiter=self.request.app.state.viewers)
+    async def call(self, function: Callable[..., T], *args: Any, slow: bool = False) -> T:
+        lanes = self.request.app.state
+        async with lanes.slow if slow else lanes.quick:
+            # A moderator who moves on quickly leaves requests behind.
+            if await self.request.is_disconnected():
+                raise ClientDisconnect
+            return await run_in_threadpool(function, *args)
 
     def in_worker(self, function: Callable[..., T], *args: Any) -> T:
         return self.service.viewer.executor.submit(function, *args).result()
@@ -61,7 +68,9 @@ class Viewer:
     async def decode(self, function: Callable[..., T], *args: Any) -> T:
         return await self.call(self.in_worker, function, *args)
 
-    async def cached(self, path: Path, media_type: str, write: Callable[[Path], Any]) -> Response:
+    async def cached(
+        self, path: Path, media_type: str, write: Callable[[Path], Any], slow: bool = True
+    ) -> Response:
         """A file made once, beside the upload, and deleted with it."""
 
         def make() -> None:
@@ -76,12 +85,17 @@ class Viewer:
                 draft.unlink(missing_ok=True)
 
         if not path.exists():
-            await self.call(make)
+            await self.call(make, slow=slow)
         return FileResponse(path, media_type=media_type)
 
-    async def cached_json(self, path: Path, compute: Callable[[], object]) -> Response:
+    async def cached_json(
+        self, path: Path, compute: Callable[[], object], slow: bool = True
+    ) -> Response:
         return await self.cached(
-            path, "application/json", lambda draft: draft.write_text(to_json(compute()), "utf-8")
+            path,
+            "application/json",
+            lambda draft: draft.write_text(to_json(compute()), "utf-8"),
+            slow,
         )
 
 
@@ -94,7 +108,9 @@ Viewing = Annotated[Viewer, Depends()]
 async def describe_file(path: File, viewer: Viewing) -> Response:
     """The kind, length and size of one of a job's files, counted from 0."""
     cache = path.with_suffix(".shape")
-    return await viewer.cached_json(cache, lambda: viewer.in_worker(viewing.shape, path))
+    return await viewer.cached_json(
+        cache, lambda: viewer.in_worker(viewing.shape, path), slow=False
+    )
 
 
 @router.get(
@@ -122,10 +138,9 @@ async def file_frames(
 )
 async def file_picture(path: File, moment: Annotated[Moment, Query()], viewer: Viewing) -> Response:
     """The picture at one moment, shrunk to fit `side` pixels."""
-    jpegs = await viewer.call(viewer.service.viewer.snapshots, path, [moment.time], moment.side)
-    if not jpegs:
+    if not (preview := await viewer.decode(viewing.picture, path, moment.time, moment.side)):
         raise not_found("picture")
-    return Response(jpegs[moment.time], media_type="image/jpeg")
+    return Response(preview.jpeg, media_type="image/jpeg")
 
 
 @router.get("/files/{position}/sound", response_class=Response, responses=answers_with("audio/wav"))
@@ -136,6 +151,13 @@ async def file_sound(path: File, viewer: Viewing) -> Response:
         "audio/wav",
         lambda draft: viewer.in_worker(viewing.write_sound, path, draft),
     )
+
+
+@router.get("/files/{position}/shots", response_model=Shots)
+async def file_shots(path: File, job: KeptJob, position: int, viewer: Viewing) -> Response:
+    """Where a video's shots begin and end."""
+    cache = path.with_suffix(".shots")
+    return await viewer.cached_json(cache, lambda: shots_of(job, position, viewer.service.viewer))
 
 
 def _matrix(library: Library, path: Path, id: str) -> dict[str, object]:

@@ -9,14 +9,25 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 
+from seenit.analyses.repeats import LEAST_SHORTEST
 from seenit.server import uploads
-from seenit.server.limits import LONGEST_WAIT
+from seenit.server.limits import FILES_A_JOB, LONGEST_WAIT
 from seenit.server.problems import Problem, invalid
 from seenit.server.records import JobKind
 from seenit.server.routes.common import Admin, Caller, Served, require
 from seenit.server.routes.jobs import Wait, Waiting, latest
-from seenit.server.shapes import AddJob, CheckJob, CompareJob, JobBase, Name
+from seenit.server.shapes import (
+    AddJob,
+    CheckJob,
+    CompareJob,
+    DuplicatesJob,
+    JobBase,
+    Name,
+    RepeatsJob,
+    ShotsJob,
+)
 from seenit.settings import DEFAULT_COLLECTION
+from seenit.structure.repeats import SHORTEST
 
 router = APIRouter()
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
@@ -37,6 +48,12 @@ class AddOptions(Options):
     collection: Name = DEFAULT_COLLECTION
     label: Name | None = None
     previews: bool = Field(True, description="Keep small pictures, to verify with and to show.")
+
+
+class RepeatsOptions(Options):
+    shortest: float = Field(
+        SHORTEST, ge=LEAST_SHORTEST, description="Seconds of the shortest repeat."
+    )
 
 
 def _merged(options: Options, fields: dict[str, str]) -> Options:
@@ -123,3 +140,21 @@ async def add_reference(
 async def compare(options: Annotated[CheckOptions, Query()], submission: Submitted) -> Any:
     """Look for the second file in the first. The library plays no part."""
     return await submission.start("compare", options, 2, 2)
+
+
+@takes_files("/shots", ShotsJob, "Analyses")
+async def shots(options: Annotated[Options, Query()], submission: Submitted) -> Any:
+    """Split a video at its cuts, fades and dissolves."""
+    return await submission.start("shots", options)
+
+
+@takes_files("/repeats", RepeatsJob, "Analyses", 1, FILES_A_JOB)
+async def repeats(options: Annotated[RepeatsOptions, Query()], submission: Submitted) -> Any:
+    """Find what airs more than once, within one recording or across several."""
+    return await submission.start("repeats", options, 1, FILES_A_JOB)
+
+
+@takes_files("/duplicates", DuplicatesJob, "Analyses", 2, FILES_A_JOB)
+async def duplicates(options: Annotated[Options, Query()], submission: Submitted) -> Any:
+    """Group the copies among these files, the best first."""
+    return await submission.start("duplicates", options, 2, FILES_A_JOB)
