@@ -92,6 +92,14 @@ def timm_name(name: str) -> str | None:
     return None if "/" in name and not name.startswith("hf-hub:") else name
 
 
+def feature_maps(name: str, stages: Sequence[int], pretrained: bool = True) -> Any:
+    """A convolutional timm model that returns the maps of these stages."""
+    with loading(name):
+        if not (known := timm_name(name)):
+            raise SeenitError(f"{name} is not a timm model")
+        return timm.create_model(known, pretrained, features_only=True, out_indices=stages)
+
+
 def _from_timm(name: str, size: int | None) -> Backbone:
     network: Any = timm.create_model(name, pretrained=True, num_classes=0)
     config = network.pretrained_cfg

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 
 from seenit.edits import catalogue
 from seenit.errors import SeenitError
-from seenit.training.pictures import Pictures, stacked
+from seenit.training.backbones import embed
+from seenit.training.pictures import Pictures
 from seenit.training.runs import replacing
 
 BACKGROUND_SIZE = 2048
@@ -36,7 +37,6 @@ class Normalised(nn.Module):
         return vectors, (vectors @ self.background.T).topk(NEAREST).values.mean(1)
 
 
-@torch.no_grad()
 def describe_background(network: nn.Module, pictures: Pictures, size: int) -> Tensor:
     """Vectors of training pictures, edited so that no user's picture is one of them."""
     dice, batches = Random(0), []
@@ -46,7 +46,7 @@ def describe_background(network: nn.Module, pictures: Pictures, size: int) -> Te
             catalogue.apply(catalogue.draw("hard", dice), picture, start + seed, pictures.pixels)
             for seed, picture in enumerate(chosen[start : start + 64])
         ]
-        batches.append(network(torch.from_numpy(stacked(edited, size))))
+        batches.append(embed(network, edited, size))
     return torch.cat(batches)
 
 

@@ -14,6 +14,7 @@ from seenit.errors import NotMediaError, UnreadableError
 from seenit.media.opening import open_media
 from seenit.training.recipes import QUIET, Watch
 
+ROOM_TO_CROP = 1.8
 SECONDS_BETWEEN_FRAMES = 1.0
 FRAMES_A_VIDEO = 60
 FLAT_DEVIATION = 8
@@ -36,7 +37,7 @@ def _look(picture: Pixels) -> Floats:
 
 def reading_side(size: int) -> int:
     """What to read pictures at for a network of this size, leaving room to crop."""
-    return max(128, round(size * 1.8))
+    return max(128, round(size * ROOM_TO_CROP))
 
 
 def stacked(pictures: Sequence[Pixels], size: int) -> Pixels:

@@ -1,12 +1,11 @@
 """The descriptor network: trunk, generalised-mean pooling, projection."""
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from seenit.errors import SeenitError
-from seenit.training.backbones import loading
+from seenit.training.backbones import feature_maps
 
 DIMENSIONS = 256
 GEM_POWER = 3
@@ -15,11 +14,8 @@ GEM_POWER = 3
 class Descriptor(nn.Module):
     def __init__(self, trunk: str, pretrained: bool = True) -> None:
         super().__init__()
-        with loading(trunk):
-            self.trunk = timm.create_model(
-                trunk, pretrained=pretrained, features_only=True, out_indices=[-1]
-            )
-        channels = self.trunk.feature_info.channels()[0]  # type: ignore[operator, union-attr]
+        self.trunk = feature_maps(trunk, [-1], pretrained)
+        channels = self.trunk.feature_info.channels()[0]
         if channels < DIMENSIONS:
             raise SeenitError(f"{trunk} ends in {channels} channels, and {DIMENSIONS} are needed")
         self.standardise = nn.BatchNorm1d(channels, affine=False)

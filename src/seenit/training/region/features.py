@@ -1,14 +1,10 @@
 """Nine regions of a frame, each the strongest responses at four depths of a trunk, whitened."""
 
-from typing import Any
-
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seenit.errors import SeenitError
-from seenit.training.backbones import Standardise, loading, timm_name
+from seenit.training.backbones import Standardise, feature_maps
 
 GRID = 3
 STAGES = [-4, -3, -2, -1]
@@ -32,12 +28,7 @@ class Regions(nn.Module):
 
     def __init__(self, trunk: str) -> None:
         super().__init__()
-        with loading(trunk):
-            if not (name := timm_name(trunk)):
-                raise SeenitError(f"{trunk} is not a timm model")
-            network: Any = timm.create_model(
-                name, pretrained=True, features_only=True, out_indices=STAGES
-            )
+        network = feature_maps(trunk, STAGES)
         config = network.pretrained_cfg
         self.standardise, self.trunk = Standardise(config["mean"], config["std"]), network
         self.eval()

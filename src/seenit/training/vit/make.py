@@ -13,7 +13,7 @@ from seenit.training.backbones import Backbone, load_backbone
 from seenit.training.export import check_fits, describe_background, export_encoder
 from seenit.training.pictures import Pictures
 from seenit.training.recipes import QUIET, Watch
-from seenit.training.runs import claim_checkpoint, files_digest, run_folder
+from seenit.training.runs import best_device, claim_checkpoint, files_digest, run_folder
 from seenit.training.vit.instances import fine_tune
 from seenit.training.vit.recipe import Recipe
 from seenit.training.vit.subset import choose, embed_files, load_chosen
@@ -59,7 +59,7 @@ def make_vit(
         watch.advance("exporting", 0)
         # A library compares by cosine, so the result is brought to unit length once more.
         network = nn.Sequential(backbone, post_processing(embeddings, recipe), UnitLength())
-        network.to(next(backbone.buffers()).device)
+        network.to(best_device())
         background = describe_background(network, Pictures(pictures, []), recipe.size)
         export_encoder(network, background, recipe.size, out, method="vit", recipe=asdict(recipe))
     sizes = np.bincount(clusters).tolist()
