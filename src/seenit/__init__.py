@@ -8,7 +8,12 @@ from seenit.settings import Policy
 from seenit.types import Added, Collection, Match, Reference, Result, Segment, Span
 
 if TYPE_CHECKING:
-    from seenit.library import Library, compare
+    from seenit.analyses.dupes import dupes
+    from seenit.analyses.programmes import programmes
+    from seenit.analyses.repeats import repeats
+    from seenit.analyses.shots import shots
+    from seenit.analyses.style import compare
+    from seenit.library import Library
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,13 +30,24 @@ __all__ = [
     "Span",
     "UnreadableError",
     "compare",
+    "dupes",
+    "programmes",
+    "repeats",
+    "shots",
 ]
 
 # Imported on first use, so that the command line starts quickly.
-_HOMES = {"Library": "seenit.library", "compare": "seenit.library"}
+_HOMES = {
+    "Library": "library",
+    "compare": "analyses.style",
+    "dupes": "analyses.dupes",
+    "programmes": "analyses.programmes",
+    "repeats": "analyses.repeats",
+    "shots": "analyses.shots",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'seenit' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"seenit.{_HOMES[name]}"), name)

@@ -69,9 +69,12 @@ def similarities(
     from seenit.matching.matrix import similarity_matrix
     from seenit.matching.reading import read_query
     from seenit.media.opening import open_media
+    from seenit.picture.views import steady_views
 
     with open_media(path) as media, closing(Store.open(folder)) as store, store.snapshot():
-        query = read_query(media, load_encoder(store.encoder, device), threads).fingerprint
+        query = read_query(
+            media, load_encoder(store.encoder, device), threads, steady_views
+        ).fingerprint
         return [similarity_matrix(query.descriptors, store.descriptors(key)) for key in keys]
 
 

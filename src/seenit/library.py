@@ -226,9 +226,3 @@ class Library:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def compare(query: PathLike, reference: PathLike, policy: Policy | None = None) -> Result:
-    """Look for `reference` in `query`, with no library."""
-    with Library.temporary(reference) as library:
-        return library.check(query, policy)

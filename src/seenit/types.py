@@ -43,6 +43,8 @@ class Segment:
     region: Region = WHOLE
     """Where in the query's picture the copy is."""
     evidence: tuple[Evidence, ...] = ("picture",)
+    ref_shot: Span | None = None
+    """For a still found in a video: the shot that it is from."""
 
     @property
     def query_span(self) -> Span:

@@ -33,7 +33,9 @@ def test_a_blocky_crop_is_placed_by_search():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_an_inset_is_among_the_first_panels(seed):
-    frame = pasted(samples.picture(seed + 40), scaled(samples.picture(seed + 50), 0.3), 48 * seed, 135)
+    frame = pasted(
+        samples.picture(seed + 40), scaled(samples.picture(seed + 50), 0.3), 48 * seed, 135
+    )
     inset = seed / 10, 0.5, seed / 10 + 0.3, 0.8
     assert max(overlap(panel, inset) for panel in find_panels(frame, 3)) > 0.7
 

@@ -20,7 +20,11 @@ def seenit(capsys, monkeypatch, tmp_path):
     def run(*args):
         code = main([str(arg) for arg in args])
         out, err = capsys.readouterr()
-        return code, [json.loads(line) for line in out.splitlines()] if "--json" in args else out, err
+        return (
+            code,
+            [json.loads(line) for line in out.splitlines()] if "--json" in args else out,
+            err,
+        )
 
     return run
 
@@ -83,7 +87,9 @@ def test_a_collection_has_its_own_thresholds_and_evidence(seenit, archive):
     assert seenit("check", photo)[0] == 0
 
 
-def test_compare_prints_the_place_and_writes_the_evidence(seenit, archive, film, save_clip, tmp_path):
+def test_compare_prints_the_place_and_writes_the_evidence(
+    seenit, archive, film, save_clip, tmp_path
+):
     upload = save_clip([frame[:, ::-1].copy() for frame in film[48:120]], "a&b.mp4")
     page, plot = tmp_path / "report.html", tmp_path / "plot.png"
     code, out, _ = seenit("compare", upload, archive / "film.mp4", "--report", page, "--plot", plot)

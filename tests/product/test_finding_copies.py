@@ -85,6 +85,7 @@ def test_a_still_finds_its_moment(stocked, film, tmp_path):
     (segment,) = stocked.check(still).matches[0].segments
     assert ends(segment) == pytest.approx((0, 0, 10, 10), abs=0.6)
     assert segment.ref_start == segment.ref_end
+    assert (segment.ref_shot.start, segment.ref_shot.end) == pytest.approx((8, 12), abs=0.6)
 
 
 def test_an_image_is_found_as_an_image_and_in_a_video(stocked, save_clip, tmp_path):
@@ -146,3 +147,18 @@ def test_without_previews_a_copy_goes_to_review(archive, film, save_clip, tmp_pa
         result = library.check(save_clip(edited(between(film, 5, 11), "mirror")))
     segment = only_match(result, "film.mp4", "review").segments[0]
     assert ends(segment) == pytest.approx((0, 6, 5, 11), abs=1)
+
+
+@pytest.mark.parametrize("order", [slice(96, 48, -1), slice(0, 240, 4)], ids=["reversed", "4x"])
+def test_frames_out_of_step_go_to_review(stocked, film, save_clip, order):
+    only_match(stocked.check(save_clip(film[order])), "film.mp4", "review")
+
+
+def test_another_photograph_from_the_same_spot_is_not_flagged(tmp_path):
+    scene = samples.picture(9, 800, 480)
+    left, right, part = (
+        write_image(tmp_path / f"{start}.png", scene[:, start:end])
+        for start, end in [(0, 640), (120, 760), (100, 600)]
+    )
+    with Library.temporary(left) as library:
+        assert (library.check(right).verdict, library.check(part).verdict) == ("review", "flag")

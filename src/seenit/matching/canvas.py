@@ -1,13 +1,14 @@
 """Lay a query's frame over a reference's, and compare their detail pixel by pixel."""
 
 import math
+from collections.abc import Iterable
 from typing import Self
 
 import cv2
 import numpy as np
 
 from seenit.arrays import Floats, Pixels
-from seenit.picture.pixels import halved
+from seenit.picture.pixels import halved, to_region
 from seenit.types import Region
 
 AREA = 6000
@@ -93,12 +94,16 @@ class Canvas:
     def mirrored(self) -> bool:
         return bool(cv2.contourArea(self._outline, oriented=True) < 0)
 
+    def swept(self, shifts: Iterable[Floats]) -> Region:
+        """The part of the query's frame that holds the reference's at any of these shifts."""
+        placements = (self._warp_applied(scaling(1, 1, *shift)) for shift in shifts)
+        corners = np.concatenate([outline(placement, self._ref) for placement in placements])
+        corners = ((corners + 0.5) / self._query.shape[::-1]).clip(0, 1)
+        return to_region([*corners.min(0), *corners.max(0)])
+
     @property
     def region(self) -> Region:
-        size = self._query.shape[::-1]
-        corners = ((self._outline + 0.5) / size).clip(0, 1)
-        left, top, right, bottom = (round(float(x), 3) for x in (*corners.min(0), *corners.max(0)))
-        return left, top, right, bottom
+        return self.swept([np.zeros(2)])
 
     def _warped(self, picture: Pixels, matrix: Floats, step: float, margin: int = 0) -> Pixels:
         while step >= 1.7 and min(picture.shape) >= 2:
@@ -139,10 +144,12 @@ class Canvas:
     def moved(self, shift: Floats) -> Self:
         return self._adjusted(scaling(1, 1, *shift))
 
+    def _warp_applied(self, warp: Floats) -> Floats:
+        return self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref)
+
     def _adjusted(self, warp: Floats) -> Self:
-        placement = self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref)
         try:
-            return self.redrawn(self._query, placement)
+            return self.redrawn(self._query, self._warp_applied(warp))
         except ValueError:
             return self
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from seenit.matching.decide import decide, overall
@@ -63,11 +64,25 @@ def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list
     return sorted(filter(None, matches), key=lambda match: (-match.score, match.id))
 
 
+def _with_shot(match: Match, store: Store) -> Match:
+    """A still's match, saying which shot of a video it is from."""
+    reference = store.get(match.id)
+    if reference.kind != "video" or match.verdict == "allow":
+        return match
+    from seenit.boundaries.previews import shot_around
+
+    segment, previews = match.segments[0], partial(store.previews, store.key(match.id))
+    shot = shot_around(previews, segment.ref_start, reference.duration)
+    return replace(match, segments=(replace(segment, ref_shot=shot),))
+
+
 def check_media(
     path: Path, media: Media, store: Store, encoder: Encoder, threads: int, policy: Policy
 ) -> Result:
     query = read_query(media, encoder, threads)
     matches = tuple(find_matches(path, query, store, policy))
+    if media.kind == "image":
+        matches = tuple(_with_shot(match, store) for match in matches)
     error = "; ".join(query.fingerprint.problems) or None
     verdict = overall(matches, read_in_full=not error)
     duration = round(query.fingerprint.duration, 3)

@@ -60,11 +60,13 @@ def read_reference(media: Media, encoder: Encoder, threads: int, previews: bool)
     return replace(fingerprint, previews=tuple(kept))
 
 
-def read_query(media: Media, encoder: Encoder, threads: int) -> Query:
+def read_query(
+    media: Media, encoder: Encoder, threads: int, choose: ChooseViews = query_views
+) -> Query:
     samples: dict[tuple[int, float], Pixels] = {}
 
     def keep(frame: Frame) -> None:
         if len(samples) < KEPT_SAMPLES:
             samples[frame.track, frame.time] = to_grey(frame.pixels)
 
-    return Query(media, _read(media, encoder, threads, query_views, keep), samples)
+    return Query(media, _read(media, encoder, threads, choose, keep), samples)

@@ -99,6 +99,14 @@ def judge_still(
     return Judgement(min(score, UNPROVEN), note)
 
 
+def judge_out_of_step(clip: Judgement, frame: Judgement) -> Judgement:
+    """A frame that would be flagged as a still is worth a look, whatever the frames around it."""
+    if frame.score <= UNPROVEN:
+        return clip
+    note = "frames are copied, but not in step: it may be frozen, reversed or at an extreme speed"
+    return Judgement(SAME_SCENE * frame.score, note)
+
+
 def judge_unverified(strength: float, moments: int) -> Judgement:
     score = UNPROVEN * _sigmoid(25 * (strength - 0.2 - 0.12 / moments))
     return Judgement(score, "it looks alike, but the reference keeps no previews to verify that by")

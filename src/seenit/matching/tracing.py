@@ -57,6 +57,7 @@ class Tracer:
         self._steps: list[Step] = []
         self._refusals: list[Step] = []
         self._travels = False
+        self._shifts = [anchor.shift]
         self._line = self._first = self._first_line()
 
     def _first_line(self) -> Line:
@@ -126,6 +127,7 @@ class Tracer:
                 self._refusals.append(step)
                 return False
             self._steps.append(step)
+        self._shifts.append(probe.shift)
         self._kept[probe.number] = (probe.time, probe.certainty, probe.likeness)
         times, weights, _ = np.array(list(self._kept.values())).T
         self._line = self._first.fitted(times, self._ref.times[list(self._kept)], weights)
@@ -215,7 +217,7 @@ class Tracer:
         agreement, exactness = weights @ measures / max(weights.sum(), 1e-6)
         shown = [number for number, (*_, likeness) in self._kept.items() if not np.isnan(likeness)]
         return Trace(
-            replace(segment, mirrored=canvas.mirrored, region=canvas.region),
+            replace(segment, mirrored=canvas.mirrored, region=canvas.swept(self._shifts)),
             float(np.median([self._kept[number][2] for number in shown])),
             float(agreement),
             float(exactness),

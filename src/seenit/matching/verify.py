@@ -14,23 +14,20 @@ from seenit.matching.finding import Finding
 from seenit.matching.footage import QueryFootage, RefFootage, Shown
 from seenit.matching.geometry import QUERY_SIDE, Patch, place, reference_patch
 from seenit.matching.motion import compare_change, steady_scene
-from seenit.matching.probing import Prober
+from seenit.matching.probing import Probe, Prober
 from seenit.matching.reading import Query
 from seenit.matching.stills import resemblance
 from seenit.matching.tracing import Tracer
-from seenit.types import Region, Segment, Span
+from seenit.picture.pixels import to_region
+from seenit.settings import Policy
+from seenit.types import Segment, Span
 
 log = logging.getLogger(__name__)
 
 THOROUGH_FROM = 0.15
 """The strength from which a hit that keypoints can't place is worth a slower search."""
-LEAST_FIT = 0.25
+LEAST_FIT, EXACT_FRAME = 0.25, 0.6
 HINTS = 3
-
-
-def _region(values: np.ndarray) -> Region:
-    left, top, right, bottom = (round(float(value), 3) for value in values)
-    return left, top, right, bottom
 
 
 class Viewer:
@@ -46,7 +43,7 @@ class Viewer:
         return (
             None
             if frame is None
-            else Patch(frame, _region(self.descriptors.regions[row]), QUERY_SIDE)
+            else Patch(frame, to_region(self.descriptors.regions[row]), QUERY_SIDE)
         )
 
 
@@ -70,16 +67,12 @@ class Candidate:
             "%s", {"key": self.key, "time": time, "strength": strength, "fit": placed and placed[1]}
         )
         if patch and placed and placed[1] > LEAST_FIT:
-            prober, frame = (
-                Prober(self.viewer.footage, self.ref, placed[0]),
-                Shown(time, patch.frame),
-            )
+            prober = Prober(self.viewer.footage, self.ref, placed[0])
+            frame = Shown(time, patch.frame)
             if self.ref.is_still or self.viewer.footage.is_still:
                 return self._still(prober, frame, number, seed)
             if (anchor := prober.anchor(frame, number, self._hints(seed))) and not anchor.blank:
-                trace = Tracer(prober, anchor, self.points).trace()
-                log.debug("%s", trace)
-                return self._finding(trace.segment, scores.judge_clip(trace, strength))
+                return self._clip(prober, anchor, strength)
         moment = float(self.ref.times[number])
         return self._finding(Segment(time, time, moment, moment), scores.judge_unplaced(strength))
 
@@ -104,7 +97,7 @@ class Candidate:
             line = line.fitted(points.query_times, points.ref_times, points.strengths / 20)
             span = Span(max(0, run.start - 0.25), min(query.duration, run.end + 0.25))
             segment = line.segment(span, self.ref.duration)
-        region = _region(self.viewer.descriptors.regions[self.points.rows[seed]])
+        region = to_region(self.viewer.descriptors.regions[self.points.rows[seed]])
         judgement = scores.judge_unverified(float(points.strengths.mean()), len(points))
         return self._finding(replace(segment, region=region), judgement)
 
@@ -114,22 +107,40 @@ class Candidate:
         best = (self.ref.nearest(time) for time in same.ref_times[np.argsort(-same.strengths)])
         return list(dict.fromkeys(best))[:HINTS]
 
-    def _still(self, prober: Prober, frame: Shown, number: int, seed: int) -> Finding:
-        canvas, query, moment = prober.canvas, frame.grey, None
-        if not self.ref.is_still:
-            likeness, number, _, canvas = prober.closest_preview(frame, number, self._hints(seed))
-            if likeness > 0.4 and (scene := steady_scene(canvas, self.ref, number)):
-                _, index = scene.closest([canvas.query(query)])
-                if canvas.likeness(self.ref[scene.numbers[index]], query) > likeness - 0.02:
-                    number = scene.numbers[index]
-                residual = scene.residuals[scene.numbers.index(number)]
-                moment = compare_change(residual, scene.residual(canvas.query(query)))
-        seen = resemblance(canvas, self.ref[number], query)
+    def _clip(self, prober: Prober, anchor: Probe, strength: float) -> Finding:
+        trace = Tracer(prober, anchor, self.points).trace()
+        log.debug("%s", trace)
+        judgement = scores.judge_clip(trace, strength)
+        if judgement.score < Policy.review and anchor.likeness > EXACT_FRAME:
+            frame = prober.query.between(anchor.time, anchor.time)[-1].grey
+            still, _ = self._judge_frame(prober.canvas, frame, anchor.number, strength)
+            judgement = scores.judge_out_of_step(judgement, still)
+        return self._finding(trace.segment, judgement)
+
+    def _judge_frame(
+        self, canvas: Canvas, frame: Pixels, number: int, strength: float
+    ) -> tuple[scores.Judgement, int]:
+        """One frame against one preview, or against a better one from the same fixed camera."""
+        likeness, moment = canvas.likeness(self.ref[number], frame), None
+        if likeness > 0.4 and (scene := steady_scene(canvas, self.ref, number)):
+            _, index = scene.closest([canvas.query(frame)])
+            if canvas.likeness(self.ref[scene.numbers[index]], frame) > likeness - 0.02:
+                number = scene.numbers[index]
+            residual = scene.residuals[scene.numbers.index(number)]
+            moment = compare_change(residual, scene.residual(canvas.query(frame)))
+        seen = resemblance(canvas, self.ref[number], frame)
         # A video's camera moves on between one preview and the next.
         seen = replace(seen, panned=seen.panned and self.ref.is_still)
         log.debug("%s %s", seen, moment)
         in_video = not (self.ref.is_still and self.viewer.footage.is_still)
-        judgement = scores.judge_still(seen, float(self.points.strengths[seed]), moment, in_video)
+        return scores.judge_still(seen, strength, moment, in_video), number
+
+    def _still(self, prober: Prober, frame: Shown, number: int, seed: int) -> Finding:
+        canvas = prober.canvas
+        if not self.ref.is_still:
+            _, number, _, canvas = prober.closest_preview(frame, number, self._hints(seed))
+        strength = float(self.points.strengths[seed])
+        judgement, number = self._judge_frame(canvas, frame.grey, number, strength)
         span, at = Span(frame.time, frame.time), float(self.ref.times[number])
         if not self.viewer.footage.is_still and judgement.score > scores.NO_EVIDENCE:
             span = self._on_show(canvas, *frame)

@@ -1,5 +1,7 @@
 """Small operations on pictures that several stages share."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -31,6 +33,11 @@ def shrunk(picture: Pixels, side: int) -> Pixels:
     if scale >= 1:
         return picture
     return resampled(picture, picture.shape[1] * scale, picture.shape[0] * scale)
+
+
+def to_region(edges: Iterable[float]) -> Region:
+    left, top, right, bottom = (round(float(edge), 3) for edge in edges)
+    return left, top, right, bottom
 
 
 def bounds(picture: Pixels, region: Region) -> tuple[int, int, int, int]:

@@ -71,3 +71,9 @@ def query_views(picture: Pixels, number: int, duration: float) -> list[View]:
     panels = find_panels(inner, MOST_PANELS)
     chosen = panels[:1] + _in_turn(panels[1:], number // 2, 4 if short else 1)
     return _framed(frame, [View(panel) for panel in chosen])
+
+
+def steady_views(picture: Pixels, number: int, duration: float) -> list[View]:
+    """The same effort on every frame, so that a similarity matrix shows no stripes."""
+    frame = content(to_grey(picture))
+    return _framed(frame, [*map(View, find_panels(cut(picture, frame), 4))])

@@ -23,6 +23,8 @@ def where(segment: Segment) -> str:
         parts = [f"{query} is {ref}" if segment.ref_end else f"shown {query}"]
     else:
         parts = [f"is the frame at {ref}" if segment.ref_end else "the same picture"]
+    if shot := segment.ref_shot:
+        parts.append(f"in the shot {stretch(shot.start, shot.end)}")
     if segment.mirrored:
         parts.append("mirrored")
     if abs(segment.speed - 1) >= 0.02:

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "--csv",
         type=Path,
         metavar="FILE",
-        help="also add the files in a table with a column path, and optionally label and collection",
+        help="a table of files, with the column path and optionally label and collection",
     )
     parser.add_argument(
         "--no-previews",
