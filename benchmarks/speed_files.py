@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -89,11 +90,11 @@ class Files:
         def copy(out: Path) -> None:
             out.mkdir(exist_ok=True)
             for image in self._images[-count:]:
-                (out / image.name).write_bytes(image.read_bytes())
+                shutil.copy(image, out)
 
         return self._made("unrelated", copy)
 
-    def _made(self, name: str, make: Callable[[Path], None]) -> Path:
+    def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self._cache / name
         if not path.exists():
             print(f"making {name}", file=sys.stderr)
@@ -114,8 +115,12 @@ class Files:
                 continue
         return found
 
-    @cached_property
+    @property
     def _source(self) -> Path:
+        """Kept with the files, so that all of them show the same footage."""
+        return self._made("source", lambda out: shutil.copyfile(self._best_video(), out))
+
+    def _best_video(self) -> Path:
         rated = [
             (min(height, 1080), path.stat().st_size / seconds, path)
             for path, _, height, seconds in self._survey
