@@ -69,12 +69,15 @@ class Scan:
         if not Policy.review <= min_score <= 1:
             raise SeenitError(f"the least score must be from {Policy.review} to 1, not {min_score}")
         self.problems, self.read = [], 0
-        files, folder = self._walk(paths), self._library.path
+        roots = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+        files, folder = self._walk(roots), self._library.path
         self._home.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         self._library.create()
         with lock(folder, SCAN), explained(folder), closing(Ledger(folder / LEDGER)) as ledger:
             holders = self._read(ledger, files, stage(on_progress, 0, READING))
-            self._forget_vanished(ledger, files)
+            self._forget_vanished(
+                ledger, files, [root.resolve() for root in roots if root.is_dir()]
+            )
             self._verify(ledger, holders, stage(on_progress, READING, 1))
             errors, findings = ledger.errors(), ledger.findings()
         contents, links = [], []
@@ -138,15 +141,16 @@ class Scan:
                 holders[id].append(files[path])
         return holders
 
-    def _forget_vanished(self, ledger: Ledger, present: Collection[Path]) -> None:
+    def _forget_vanished(
+        self, ledger: Ledger, present: Collection[Path], roots: list[Path]
+    ) -> None:
         """Files of other scans stay while they exist, or while their disk may be unplugged."""
-        folders = {folder for path in present for folder in path.parents[:2]}
         ledger.forget(
             path
             for path in ledger.files()
             if path not in present
             and not os.path.lexists(path)
-            and (os.path.lexists(path.parent) or path.parent.parent in folders)
+            and (os.path.lexists(path.parent) or any(map(path.is_relative_to, roots)))
         )
         held = {entry.id for entry in ledger.files().values()}
         if unheld := [reference.id for reference in self._library if reference.id not in held]:

@@ -25,18 +25,18 @@ LEAST_SHORTEST = 2.0
 JOBS_A_CORE = 4
 
 
-def _search(folder: Path, recordings: list[Recording], shortest: float) -> list[Echo]:
+def search_job(folder: Path, recordings: list[Recording], shortest: float) -> list[Echo]:
     return find_echoes(load_timeline(folder, recordings), shortest)
 
 
 def _verify(
-    path: Path, folder: Path, number: int, reels: list[tuple[int, float]], echoes: list[Echo]
+    folder: Path, number: int, reels: list[tuple[int, Path, float]], echoes: list[Echo]
 ) -> list[Rerun]:
     from seenit.media.opening import open_media
     from seenit.structure.airings import Reel, Verifier
 
-    with open_media(path) as media, closing(Store.open(folder)) as store:
-        everything = [Reel(*reel) for reel in reels]
+    everything = [Reel(*reel) for reel in reels]
+    with open_media(everything[number].path) as media, closing(Store.open(folder)) as store:
         return list(Verifier(store, media, everything[number], everything).reruns(echoes))
 
 
@@ -73,11 +73,13 @@ def find_repeats(
     """The groups, in the order of their first airing."""
     require_shortest(shortest)
     library, starts = recordings.library, recordings.starts
-    echoes = library.executor.submit(_search, library.path, recordings.all, shortest).result()
-    reels = [(each.key, start) for each, start in zip(recordings.all, starts, strict=True)]
-    paths = [Path(each.video).absolute() for each in recordings.all]
+    echoes = library.executor.submit(search_job, library.path, recordings.all, shortest).result()
+    reels = [
+        (each.key, Path(each.video).absolute(), start)
+        for each, start in zip(recordings.all, starts, strict=True)
+    ]
     futures = [
-        library.executor.submit(_verify, paths[number], library.path, number, reels, job)
+        library.executor.submit(_verify, library.path, number, reels, job)
         for number, job in _shares(echoes, starts, len(echoes) // (JOBS_A_CORE * library.cores))
     ]
     reruns: list[Rerun] = []

@@ -25,7 +25,8 @@ def draw_self_similarity(recordings: Recordings, boxes: Sequence[Segment]) -> by
         if jpeg := recordings.thumbnail(recordings.all[number].video, time - starts[number]):
             thumbnails[time] = jpeg
     picture = io.BytesIO()
-    plot = plot_matrix(recordings.matrix(), (duration, duration), (thumbnails, thumbnails), boxes)
+    sides = (duration, duration), (thumbnails, thumbnails)
+    plot = plot_matrix(recordings.matrix(), *sides, boxes, legend="")
     plot.save(picture, "jpeg", quality=90)
     return picture.getvalue()
 

@@ -2,34 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from pathlib import Path
 
-import cv2
 import numpy as np
 
-from seenit.arrays import Floats, Mask
-from seenit.fingerprint import Fingerprint
+from seenit.arrays import Floats
 from seenit.matching.align import Points
-from seenit.matching.finding import Finding
-from seenit.matching.footage import QueryFootage, RefFootage
-from seenit.matching.reading import Query
+from seenit.matching.footage import RefFootage
 from seenit.matching.verify import Candidate, Viewer
 from seenit.media.base import Media
-from seenit.picture.plainness import is_flat
+from seenit.media.opening import open_media
 from seenit.settings import Policy
 from seenit.store.store import Store
-from seenit.structure.echoes import Echo
+from seenit.structure.echoes import CONCLUSIVE, Echo
+from seenit.structure.ends import (
+    clean_ends,
+    cut_beyond,
+    exact_lag,
+    nearest_cut,
+    viewer_of,
+    without_flat_ends,
+)
 from seenit.structure.repeats import Rerun
-from seenit.structure.timeline import LONGEST_STEP, SAME_SCENE, whole_views
-from seenit.types import Span
+from seenit.structure.timeline import SAME_SCENE, whole_views
+from seenit.types import Segment, Span
 
-FAILURES = 2
+FAILURES = 3
 FEWEST_FRAMES = 3
 SHARP_LINE = 0.4
 """A mean merit that proves a repeat in which too little moves for verification to."""
-SAME_LENGTH = 0.25
+OFF_LINE = 1.0
+MOST_DRIFT = 0.25
 OVERRUN = 1.5
 
 
@@ -38,29 +43,18 @@ class Reel:
     """A recording in the library, and when it begins on the timeline."""
 
     key: int
+    path: Path
     start: float
 
 
-def _cut(footage: QueryFootage, time: float, direction: int) -> float:
-    """The sharpest change of picture within one sampling step of a frame."""
-    frames = footage.between(*sorted((time, time + direction * LONGEST_STEP)))
-    changes = [cv2.norm(a.grey, b.grey, cv2.NORM_L1) / a.grey.size for a, b in pairwise(frames)]
-    edge = float(np.clip(time + direction * LONGEST_STEP, 0, footage.duration))
-    if max(changes, default=0) < 3 and edge in (0, footage.duration):
-        return edge
-    return frames[int(np.argmax(changes)) + 1].time if changes else time
+def _is_sharp(merits: Floats) -> bool:
+    return bool(merits.mean() > SHARP_LINE)
 
 
-def _without_flat_ends(footage: QueryFootage, span: Span, described: Floats) -> Span:
-    """The black between spots belongs to neither."""
-    inside = described[(span.start <= described) & (described < span.end)]
-    if not len(inside):
-        return span
-    head = footage.between(max(span.start, inside[0] - LONGEST_STEP), inside[0])
-    tail = footage.between(inside[-1], min(span.end, inside[-1] + LONGEST_STEP))
-    starts = (after.time for flat, after in reversed(list(pairwise(head))) if is_flat(flat.grey))
-    ends = (frame.time for frame in tail[1:] if is_flat(frame.grey))
-    return Span(max(span.start, next(starts, 0)), min(span.end, next(ends, span.end)))
+def _is_conclusive(echo: Echo) -> bool:
+    """Sharp in its first and last scenes too, so neither is a set that merely comes back."""
+    ends = (echo.merits[echo.scenes == echo.scenes[end]] for end in (0, -1))
+    return echo.merits.sum() > CONCLUSIVE and all(map(_is_sharp, [echo.merits, *ends]))
 
 
 class Verifier:
@@ -68,6 +62,7 @@ class Verifier:
 
     def __init__(self, store: Store, media: Media, ours: Reel, reels: Sequence[Reel]) -> None:
         self._store, self._media, self._ours, self._reels = store, media, ours, reels
+        self._paths = {reel.key: reel.path for reel in reels}
         self._previews = cache(self._load_previews)
 
     def _load_previews(self, key: int) -> RefFootage:
@@ -75,74 +70,105 @@ class Verifier:
         assert reference
         return RefFootage(self._store, key, reference, 0)
 
-    def _viewer(self, span: Span) -> Viewer:
-        around = Span(span.start - 10, span.end + 10)
-        descriptors = whole_views(self._store.descriptors(self._ours.key, around))
-        duration = self._previews(self._ours.key).duration
-        facts = "video", duration, self._media.width, self._media.height
-        return Viewer(Query(self._media, Fingerprint(*facts, (), descriptors, ()), {}), 0)
-
     def _goes_on(self, key: int, time: float) -> bool:
         """Whether a recording shows the same scene on both sides of a moment."""
         near = whole_views(self._store.descriptors(key, Span(time - OVERRUN, time + OVERRUN)))
         spans = len(near) > 1 and near.times[0] < time - 0.3 and near.times[-1] > time + 0.3
         return bool(spans and near.vectors[0] @ near.vectors[-1] > SAME_SCENE)
 
-    def _trimmed(self, viewer: Viewer, theirs: Reel, finding: Finding, line: Span) -> Span:
-        """Verification runs on through a still set, until one side leaves it. The line doesn't."""
-        segment = finding.segment
-        ends = [segment.query_start, segment.query_end]
-        sides = (line.start, segment.ref_start, -1), (line.end, segment.ref_end, 1)
-        for side, (last, ref_time, direction) in enumerate(sides):
-            if (ends[side] - last) * direction > OVERRUN and (
-                self._goes_on(self._ours.key, ends[side]) or self._goes_on(theirs.key, ref_time)
-            ):
-                ends[side] = _cut(viewer.footage, last, direction)
+    def _settled(self, viewer: Viewer, key: int, segment: Segment, echo: Echo) -> Span:
+        """The ends, where verification and the descriptors' line disagree about them."""
+        ends, ref_ends = (
+            [segment.query_start, segment.query_end],
+            (segment.ref_start, segment.ref_end),
+        )
+        for index, direction in enumerate([-1, 1]):
+            last = float(echo.times[-index])
+            beyond = (echo.times - ends[index]) * direction > 0
+            # Verification stops at a dark or blurred stretch, which descriptors see through.
+            short = beyond.any() and _is_sharp(echo.merits[beyond])
+            # It also runs on through a still set, until one side leaves it.
+            overrun = (ends[index] - last) * direction > OVERRUN and (
+                self._goes_on(self._ours.key, ends[index]) or self._goes_on(key, ref_ends[index])
+            )
+            if short or overrun:
+                ends[index] = cut_beyond(viewer, last, direction)
+            elif (cut := nearest_cut(viewer, ends[index])) is not None:
+                ends[index] = cut
         return Span(*ends)
 
-    def _verify(self, echo: Echo, open_: Mask, seed: int) -> Rerun | None:
+    def _traced(self, viewer: Viewer, key: int, echo: Echo, seed: int) -> tuple[Span, float] | None:
+        previews = copy(self._previews(key))
+        if key == self._ours.key and echo.offset > OVERRUN:
+            # Otherwise the closest preview would be the frame's own.
+            previews.ignored = (Span(echo.times[seed] - OVERRUN, np.inf),)
+        rows = np.searchsorted(viewer.descriptors.times, echo.times - 1e-4)
+        points = Points(rows, viewer.descriptors.times[rows], echo.partners, echo.strengths)
+        finding = Candidate(key, viewer, previews, points).verify(seed)
+        segment = finding.segment
+        lags = segment.query_start - segment.ref_start, segment.query_end - segment.ref_end
+        lag, span, sharp = sum(lags) / 2, segment.query_span, _is_sharp(echo.merits)
+        on_line = abs(lag - echo.offset) < OFF_LINE
+        in_time = np.ptp(lags) < max(MOST_DRIFT, 0.002 * span.length)
+        if finding.lookalike or finding.score < Policy.review:
+            return None
+        if finding.score >= Policy.flag and on_line and (in_time or sharp):
+            # Verification is free to fit a speed, but a channel plays at one speed only.
+            lag = lag if in_time else exact_lag(viewer, previews, echo.partners[seed], echo.offset)
+            return self._settled(viewer, key, segment, echo), lag
+        if finding.score >= Policy.flag and in_time and not sharp:
+            return span, lag
+        # Too little moves to prove anything, so the line has to: by its sharpness or by its cuts.
+        line = Span(echo.times[0], echo.times[-1])
+        if (_is_conclusive(echo) or echo.still) and span.overlap(line) > line.length / 2:
+            cuts = cut_beyond(viewer, line.start, -1), cut_beyond(viewer, line.end, 1)
+            lag_of_cuts = self._lag_of_cuts(key, cuts, echo)
+            return None if lag_of_cuts is None else (Span(*cuts), lag_of_cuts)
+        return None
+
+    def _lag_of_cuts(self, key: int, cuts: tuple[float, float], echo: Echo) -> float | None:
+        """None if the earlier airing doesn't last as long."""
+        with open_media(self._paths[key]) as media:
+            viewer = viewer_of(self._store, key, media, Span(echo.partners[0], echo.partners[-1]))
+            start, end = (nearest_cut(viewer, cut - echo.offset) for cut in cuts)
+        if start is not None and end is not None:
+            lags = np.subtract(cuts, (start, end))
+            if np.ptp(lags) < MOST_DRIFT:
+                return float(lags.mean())
+        return echo.offset if _is_conclusive(echo) else None
+
+    def _verify(self, echo: Echo, seed: int, first_try: bool) -> Rerun | None:
         ours, at = self._ours, echo.partners[seed]
         theirs = max(
             (reel for reel in self._reels if reel.start <= at), key=lambda reel: reel.start
         )
+        apart = ours.start - theirs.start
         times, partners = echo.times - ours.start, echo.partners - theirs.start
-        line = Span(times[0], times[-1])
-        viewer, previews = self._viewer(line), copy(self._previews(theirs.key))
-        if theirs == ours:
-            # Otherwise the closest preview would be the frame's own.
-            previews.ignored = (Span(max(line.start, partners[seed] + echo.offset / 2), np.inf),)
-        rows = np.searchsorted(viewer.descriptors.times, times - 1e-4)
-        points = Points(rows, viewer.descriptors.times[rows], partners, echo.strengths)
-        finding = Candidate(theirs.key, viewer, previews, points).verify(seed)
-        segment = finding.segment
-        if finding.lookalike or finding.score < Policy.review:
+        echo = replace(echo, offset=echo.offset - apart, times=times, partners=partners)
+        line, found = Span(times[0], times[-1]), None
+        viewer = viewer_of(self._store, ours.key, self._media, line)
+        if first_try and _is_conclusive(echo):
+            found = clean_ends(viewer, self._previews(theirs.key), line, echo.offset)
+        if not (found := found or self._traced(viewer, theirs.key, echo, seed)):
             return None
-        lag = (segment.query_start + segment.query_end - segment.ref_start - segment.ref_end) / 2
-        if finding.score >= Policy.flag or echo.merits[open_].mean() > SHARP_LINE:
-            span = self._trimmed(viewer, theirs, finding, line)
-        else:
-            span = Span(_cut(viewer.footage, line.start, -1), _cut(viewer.footage, line.end, 1))
-            lag = echo.offset - ours.start + theirs.start
-        span = _without_flat_ends(viewer.footage, span, viewer.descriptors.times)
-        return Rerun(
-            span.start + ours.start, span.end + ours.start, lag + ours.start - theirs.start
-        )
+        span = without_flat_ends(viewer, found[0])
+        return Rerun(span.start + ours.start, span.end + ours.start, found[1] + apart)
 
     def reruns(self, echoes: Sequence[Echo]) -> Iterator[Rerun]:
         """One earlier airing is enough for each stretch, so the longest echoes go first."""
         found: list[Rerun] = []
         for echo in sorted(echoes, key=lambda echo: -len(echo.times)):
-            open_, failures = np.ones(len(echo.times), bool), 0
-            promise = echo.merits + echo.strengths
+            open_, tries, failures = np.ones(len(echo.times), bool), 0, 0
+            # A seed at an end of the line may lie beyond the end of the repeat.
+            promise = np.convolve(echo.merits + echo.strengths, np.ones(5))[2:-2]
             while failures < FAILURES + np.ptp(echo.times) // 60:
                 for rerun in found:
                     open_ &= (echo.times < rerun.start - 0.5) | (echo.times > rerun.end + 0.5)
                 if open_.sum() < FEWEST_FRAMES:
                     break
                 seed = int(np.where(open_, promise, -np.inf).argmax())
-                if verified := self._verify(echo, open_, seed):
+                if verified := self._verify(echo, seed, first_try=not tries):
                     found.append(verified)
                     yield verified
-                else:
-                    failures += 1
+                tries, failures = tries + 1, failures + (not verified)
                 open_ &= np.abs(echo.times - echo.times[seed]) > 1

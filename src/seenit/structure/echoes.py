@@ -26,10 +26,15 @@ TOLL = 0.1
 """Taken from each frame's merit, so that a line through a block soon ends."""
 MISS, STILL_GAIN, GIVE_UP = -1.0, 0.15, 5.0
 LEAST_GAIN = 0.5
+CONCLUSIVE = 5.0
+"""A total merit that chance hardly reaches."""
 WINDOW = np.arange(-3, 4)
 HITS_AT_ONCE = 1024
 STRIDE = 48
 CLEARLY_NEARER = 0.4
+SAME_LINE = 0.4
+JUMP = 2.5
+"""A change this many times the usual one in its scene is a jump cut."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,9 @@ class Echo:
     strengths: Floats
     merits: Floats
     """How sharply each frame picks out its partner: the log of a ratio of distances."""
+    scenes: Ints
+    still: bool
+    """Most of it is stills that begin and end together."""
 
 
 class Fit(NamedTuple):
@@ -49,11 +57,7 @@ class Fit(NamedTuple):
     distances: Floats
     merits: Floats
     gains: Floats
-
-
-def _alike_stills(timeline: Timeline, rows: Ints, partners: Ints, distances: Floats) -> Mask:
-    still = np.maximum(timeline.restlessness[rows], timeline.restlessness[partners]) < STILL
-    return still & (distances < SAME_STILL)
+    stills: Mask
 
 
 def _fit(timeline: Timeline, rows: Ints, offsets: Floats | float) -> Fit:
@@ -73,9 +77,11 @@ def _fit(timeline: Timeline, rows: Ints, offsets: Floats | float) -> Fit:
     # A still has no line, but it repeats if it comes and goes at the same moments.
     lags = timeline.scene_spans[rows] - timeline.scene_spans[partners]
     framed = (np.abs(lags.T - offsets) < LONGEST_STEP).all(0)
-    gains[framed & _alike_stills(timeline, rows, partners, on) & (gains < STILL_GAIN)] = STILL_GAIN
+    still = np.maximum(timeline.restlessness[rows], timeline.restlessness[partners]) < STILL
+    stills = framed & still & (on < SAME_STILL)
+    gains[stills & (gains < STILL_GAIN)] = STILL_GAIN
     gains[1 - on - frames.bias[rows] < LEAST_STRENGTH] = MISS
-    return Fit(partners, on, merits, gains)
+    return Fit(partners, on, merits, gains, stills)
 
 
 def _hits(timeline: Timeline, least_lag: float) -> tuple[Ints, Floats, Floats]:
@@ -87,11 +93,17 @@ def _hits(timeline: Timeline, least_lag: float) -> tuple[Ints, Floats, Floats]:
     rows, partners = seeds[np.nonzero(strong)[0]], found[strong]
     distances = (1 - similarities[strong]).clip(0)
     offsets = frames.times[rows] - frames.times[partners]
-    # Every frame of a still is as near as any other, so its cuts have to give the offset.
+    # In a still or a loop, many frames are equally near. The offset of the cuts is tried first.
     lags = timeline.scene_spans[rows] - timeline.scene_spans[partners]
     framed = (np.ptp(lags, axis=1) < 2 * LONGEST_STEP) & (lags.min(1) > least_lag)
-    framed &= _alike_stills(timeline, rows, partners, distances)
-    offsets[framed] = lags[framed].mean(1)
+    framed &= np.abs(lags.mean(1) - offsets) > SAME_LINE
+    rows, distances = (np.append(each[framed], each) for each in (rows, distances))
+    order = np.argsort(rows, kind="stable")
+    rows, offsets, distances = (
+        rows[order],
+        np.append(lags[framed].mean(1), offsets)[order],
+        distances[order],
+    )
     borne_out = np.zeros(len(rows), bool)
     for start in range(0, len(rows), HITS_AT_ONCE):
         report(0.5)
@@ -133,24 +145,61 @@ def _follow(timeline: Timeline, row: int, offset: float) -> Ints:
     return np.arange(ends[0], ends[1] + 1)
 
 
+def _to_cuts(timeline: Timeline, rows: Ints, offset: float) -> Ints:
+    """A line that fades out where little moves goes on to a cut that both sides have."""
+    ends = rows[[0, -1]]
+    partners, sides = _fit(timeline, ends, offset).partners, [0, 1]
+    cuts = timeline.scene_spans[ends, sides]
+    shared = np.abs(cuts - timeline.scene_spans[partners, sides] - offset) < LONGEST_STEP
+    first, last = np.where(shared, np.searchsorted(timeline.frames.times, cuts), ends)
+    return np.arange(first, last + 1)
+
+
+def _is_loop(timeline: Timeline, first: int, partner: int) -> bool:
+    """Whether a line sets in with no cut, in the scene that it repeats: an animated background."""
+    jump = 1 - timeline.steps[max(0, first - 1) : first + 2].min()
+    smooth = jump < JUMP * timeline.restlessness[first] + NOISE
+    return bool(smooth and timeline.scenes[first] == timeline.scenes[partner])
+
+
 def find_echoes(timeline: Timeline, shortest: float) -> list[Echo]:
     """Stretches that may be repeats of `shortest` seconds or more, each of an earlier stretch."""
     frames, echoes = timeline.frames, []
     if len(frames) < 2:
         return []
-    explained = np.full(len(frames), np.inf)
+    explained, looping = np.full(len(frames), np.inf), np.zeros(len(frames), bool)
     hits = _hits(timeline, max(shortest - 1, 1))
     for row, offset, distance in zip(*(column.tolist() for column in hits), strict=True):
         if distance + NOISE > CLEARLY_NEARER * (explained[row] + NOISE):
             continue
+        if looping[row] and frames.times[row] - offset > timeline.scene_spans[row, 0] - SAME_LINE:
+            continue
         report(0.5 + row / len(frames) / 2)
         rows = _follow(timeline, row, offset)
         fit = _fit(timeline, rows, offset)
-        length = frames.times[rows[-1]] - frames.times[rows[0]]
-        if fit.gains.sum() < LEAST_GAIN or length < max(shortest - 2 * LONGEST_STEP, shortest / 3):
+        if fit.gains.sum() < LEAST_GAIN:
+            continue
+        if _is_loop(timeline, rows[0], fit.partners[0]):
+            looping[rows] = True
+            continue
+        if fit.merits.sum() > CONCLUSIVE:
+            rows = _to_cuts(timeline, rows, offset)
+            fit = _fit(timeline, rows, offset)
+        elif np.ptp(frames.times[rows]) < max(shortest - 2 * LONGEST_STEP, shortest / 3):
             continue
         explained[rows] = np.minimum(explained[rows], fit.distances)
         strengths = 1 - fit.distances - frames.bias[rows]
-        columns = frames.times[rows], frames.times[fit.partners], strengths, fit.merits
-        echoes.append(Echo(offset, *(column[strengths > LEAST_STRENGTH] for column in columns)))
+        columns = (
+            frames.times[rows],
+            frames.times[fit.partners],
+            strengths,
+            fit.merits,
+            timeline.scenes[rows],
+        )
+        times, partners, strengths, merits, scenes = (
+            each[strengths > LEAST_STRENGTH] for each in columns
+        )
+        echoes.append(
+            Echo(offset, times, partners, strengths, merits, scenes, fit.stills.mean() > 0.5)
+        )
     return echoes
