@@ -35,7 +35,9 @@ def _sigmoid(logit: float) -> float:
 
 def _same_scene(tiles: Tiles, pinned: float, strength: float, support: float = 0) -> float:
     """Pinned tiles weigh most: unlike similarity, they don't come more easily in a big library."""
-    return _sigmoid(3.3 * math.log1p(pinned) + 9 * tiles.likeness + 10 * strength + support - 11.7)
+    # A picture with hardly a corner in it can be laid on many others.
+    likeness = tiles.likeness * min(1, (tiles.pinnable + 6) / 12)
+    return _sigmoid(3.3 * math.log1p(pinned) + 9 * likeness + 10 * strength + support - 11.7)
 
 
 def _score(scene: float, doubtful: float, proof: float, flaws: float) -> float:

@@ -69,24 +69,30 @@ def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
     return Tiles(cosine(ours, theirs), int(pinned.sum()), int(pinnable.sum()), int(displaced.sum()))
 
 
-def _goes_on(query: Pixels, start: Floats, end: Floats, centre: Floats) -> bool:
-    """Whether the query's picture carries on across this side of the reference with no seam."""
-    side = np.linspace(start, end, 160, dtype=np.float32)
+def _along(picture: Pixels, lines: Floats) -> Floats:
+    return cv2.remap(picture, lines[..., 0], lines[..., 1], cv2.INTER_LINEAR).astype(np.float32)
+
+
+def _goes_on(canvas: Canvas, ref: Pixels, query: Pixels, start: Floats, end: Floats) -> bool:
+    """Whether the query shows the reference up to this side, and then carries on with no seam."""
+    side, centre = np.linspace(start, end, 160), outline(canvas.placement, ref).mean(0)
     outward = np.array([end[1] - start[1], start[0] - end[0]]) / np.linalg.norm(end - start)
     outward *= np.sign(outward @ (start - centre)) * max(1.5, max(query.shape) / 250)
     lines = (side + np.multiply.outer([-3, -1, 1, 3], outward)[:, None]).astype(np.float32)
     shown = ((lines >= 0) & (lines < query.shape[::-1])).all((0, 2))
     if shown.mean() < 0.3:
         return False
-    levels = cv2.remap(query, lines, np.empty(0), cv2.INTER_LINEAR)[:, shown].astype(np.float32)
-    inside, across, outside = np.abs(np.diff(levels, axis=0)).mean(1)
-    return bool(levels[3].std() > 6 and across < 0.8 * (inside + outside) + 1)
+    levels = _along(query, lines)[:, shown]
+    steps = np.abs(np.diff(levels, axis=0)).mean(1)
+    own = _along(ref, cv2.perspectiveTransform(lines, np.linalg.inv(canvas.placement)))[0, shown]
+    reaches = abs(cosine(own - own.mean(), levels[0] - levels[0].mean())) > 0.5
+    return bool(reaches and levels[3].std() > 6 and steps.max() < 2 * steps.min() + 1.5)
 
 
 def _panned(canvas: Canvas, ref: Pixels, query: Pixels) -> bool:
     corners = outline(canvas.placement, ref)
     sides = zip(corners, np.roll(corners, 1, 0), strict=True)
-    return canvas.share < 0.99 and any(_goes_on(query, *side, corners.mean(0)) for side in sides)
+    return canvas.share < 0.99 and any(_goes_on(canvas, ref, query, *side) for side in sides)
 
 
 def resemblance(canvas: Canvas, ref: Pixels, query: Pixels) -> Resemblance:

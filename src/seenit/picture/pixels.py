@@ -8,6 +8,8 @@ import numpy as np
 from seenit.arrays import Pixels
 from seenit.types import Region
 
+ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
 
 def to_grey(picture: Pixels) -> Pixels:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
@@ -51,7 +53,7 @@ def bounds(picture: Pixels, region: Region) -> tuple[int, int, int, int]:
 def cut(picture: Pixels, region: Region, turns: int = 0) -> Pixels:
     left, top, right, bottom = bounds(picture, region)
     part = picture[top:bottom, left:right]
-    return np.ascontiguousarray(np.rot90(part, turns)) if turns else part
+    return cv2.rotate(part, ROTATIONS[turns]) if turns else part
 
 
 def within(outer: Region, inner: Region) -> Region:

@@ -38,16 +38,13 @@ def is_plain(grey: Pixels) -> bool:
 
 def content(grey: Pixels) -> Region:
     """The picture without bars or padding of one colour."""
-    edges = []
-    for axis in 0, 1:
-        low, high = (
-            cv2.reduce(grey, axis, how).ravel() for how in (cv2.REDUCE_MIN, cv2.REDUCE_MAX)
-        )
-        varied = np.flatnonzero(high - low > BORDER_LEVELS)
-        if not len(varied) or varied[-1] - varied[0] < SMALLEST_CONTENT * len(low):
-            return WHOLE
-        # Bars cross every line of the other axis, so take them off before looking along it.
-        grey = grey[:, varied[0] : varied[-1] + 1] if axis == 0 else grey
-        edges.append((float(varied[0] / len(low)), float((varied[-1] + 1) / len(low))))
-    (left, right), (top, bottom) = edges
-    return left, top, right, bottom
+    height, width = grey.shape
+    columns = np.flatnonzero(np.ptp(grey, axis=0) > BORDER_LEVELS)
+    if not len(columns) or np.ptp(columns) < SMALLEST_CONTENT * width:
+        return WHOLE
+    left, right = int(columns[0]), int(columns[-1]) + 1
+    # Side bars cross every row, so they come off before the rows are looked at.
+    rows = np.flatnonzero(np.ptp(grey[:, left:right], axis=1) > BORDER_LEVELS)
+    if not len(rows) or np.ptp(rows) < SMALLEST_CONTENT * height:
+        return WHOLE
+    return left / width, int(rows[0]) / height, right / width, (int(rows[-1]) + 1) / height
