@@ -42,7 +42,7 @@ class Layout:
 
     encoder: int
     dimensions: int
-    bits: int = 8
+    bits: int
 
     @cached_property
     def record(self) -> np.dtype[Any]:
@@ -102,9 +102,9 @@ class Layout:
 
 def layout_of(connection: sqlite3.Connection, encoder: int | None = None) -> Layout:
     """By default, of the encoder in use. It has 0 dimensions until it has described something."""
-    sql = "SELECT * FROM encoders WHERE ifnull(encoder = ?, in_use)"
-    number, _, dimensions, _, *bits = connection.execute(sql, (encoder,)).fetchone()
-    return Layout(number, dimensions or 0, *bits)
+    columns = "encoder, ifnull(dimensions, 0), bits"
+    sql = f"SELECT {columns} FROM encoders WHERE ifnull(encoder = ?, in_use)"
+    return Layout(*connection.execute(sql, (encoder,)).fetchone())
 
 
 def insert(connection: sqlite3.Connection, key: int, encoder: int, given: Descriptors) -> None:
