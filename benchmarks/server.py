@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -89,17 +89,30 @@ def padded(clip: Path) -> Path:
     return path
 
 
+def watch(url: str, pid: int, flag: Path) -> list[tuple[float, int]]:
+    """/healthz and memory while `flag` exists, from a process apart from the clients."""
+    server, readings = psutil.Process(pid), []
+    with httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
+        while flag.exists():
+            seconds = timed(lambda: client.get("/healthz").raise_for_status())
+            readings.append((seconds * 1000, server.memory_info().rss))
+            time.sleep(0.02)
+    return readings
+
+
 def crowd(server: psutil.Process, client: httpx.Client, large: Path) -> Iterator[Row]:
     def one_client() -> Counter[str]:
         return endings(client, [submit(client, large)["id"] for _ in range(UPLOADS_A_CLIENT)])
 
-    before, memory, answers = server.memory_info().rss, [], []
-    with ThreadPoolExecutor(CLIENTS) as threads:
+    before, flag = server.memory_info().rss, large.with_name("uploading")
+    flag.touch()
+    with ProcessPoolExecutor(1) as process, ThreadPoolExecutor(CLIENTS) as threads:
+        process.submit(int).result()
+        watching = process.submit(watch, str(client.base_url), server.pid, flag)
         clients = [threads.submit(one_client) for _ in range(CLIENTS)]
-        while not all(one.done() for one in clients):
-            answers.append(timed(lambda: client.get("/healthz").raise_for_status()) * 1000)
-            memory.append(server.memory_info().rss)
-            time.sleep(0.02)
+        wait(clients)
+        flag.unlink()
+        answers, memory = zip(*watching.result(), strict=True)
     count, name = CLIENTS * UPLOADS_A_CLIENT, f"{CLIENTS} clients"
     yield f"{name}: jobs", f"{count} flag", tally(sum((one.result() for one in clients), Counter()))
     growth = f"{before / 1e6:.0f} MB idle, {max(memory) / 1e6:.0f} MB at most"

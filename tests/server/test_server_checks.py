@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from server_kit import TONE_HERTZ, original_and_copy, problem
 
+from seenit import LibraryError
 from seenit.server.state import now
 from seenit.server.text import plain
 
@@ -139,6 +140,21 @@ def test_a_dismissed_pair_stays_dismissed_until_undone(server, pair):
     assert review["id"] in open_ids(server)
     assert server.submit.read(f"checks/{again['id']}")["outcome"] == "flag"
     assert problem(server.review.delete(f"reviews/{review['id']}/decision")) == (409, "not_decided")
+
+
+def test_a_check_that_fails_is_not_allowed_and_keeps_what_was_confirmed(server, pair, monkeypatch):
+    server.review.decide(server.submit.check(pair.copy), "confirmed").raise_for_status()
+
+    def broken(*_):
+        raise LibraryError(f"the library {server.service.library.path} is damaged")
+
+    monkeypatch.setattr(server.service.library, "check", broken)
+    known, new = (
+        server.submit.upload("checks", file, wait=True).json()
+        for file in (pair.copy, pair.original)
+    )
+    assert (new["state"], new["error"]) == ("failed", "the library is damaged")
+    assert (new["verdict"], new["outcome"], known["outcome"]) == (None, "review", "flag")
 
 
 def test_adding_as_a_reference_can_be_undone(server, pair):

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from server_kit import Client, problem, serving
 
+from seenit import SeenitError
 from seenit.server import limits
 from seenit.server.reviews import Finding, outcome
 from seenit.server.uploads import Intake, _Form
@@ -43,6 +44,11 @@ def until_idle(server):
 
 def test_an_empty_library_is_an_error_not_an_allow(small):
     assert problem(small.when_empty) == (409, "library_empty")
+
+
+def test_a_library_has_one_server(small):
+    with pytest.raises(SeenitError, match="another server"), serving(small.service.library.path):
+        pass
 
 
 def test_everything_but_the_page_and_health_needs_a_token(small, operations):

@@ -11,6 +11,7 @@ generation = {{ max-examples = 6, deterministic = true }}
 phases.stateful.enabled = false
 # A schema can't say that a stretch ends after it starts, or that a file mustn't be empty.
 checks.positive_data_acceptance.enabled = false
+checks.negative_data_rejection.expected-statuses = ["4XX"]
 
 # Generated ids find nothing, so real ones stand in wherever nothing is deleted.
 [[operations]]
@@ -23,9 +24,10 @@ include-path-regex = "/(jobs|checks)/"
 exclude-method = "DELETE"
 parameters = {{ "path.id" = "{check}" }}
 
-# It would otherwise learn its own token's id, and revoke it.
+# It would otherwise learn the ids of those, and of its own token, and delete them.
 [[operations]]
-include-path-regex = "/tokens/"
+include-path-regex = "/(tokens|references|jobs)/"
+include-method = "DELETE"
 parameters = {{ "path.id" = "{spare}" }}
 """
 

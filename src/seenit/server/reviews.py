@@ -105,7 +105,8 @@ class Reviews:
         """Queue whatever a check didn't allow. A check that failed has no result."""
         matches = result.matches if result else ()
         pairs = [(one.id, one.score, one.verdict) for one in matches if one.verdict != "allow"]
-        if not result or result.status != "ok" or (result.verdict != "allow" and not pairs):
+        unread = not result or result.status != "ok" or (result.verdict != "allow" and not pairs)
+        if unread:
             pairs.append((UNREAD, 0.0, "review"))
         with self._state.writing():
             for reference, score, verdict in pairs:
@@ -117,6 +118,12 @@ class Reviews:
                     *(job.files[0].sha256, reference, score, verdict),
                 )
                 self._state.run("INSERT INTO findings VALUES (?, ?, ?)", job.id, review, verdict)
+            # A confirmed pair holds even if it isn't found now. A poor reading clears no pair.
+            self._state.run(
+                "INSERT OR IGNORE INTO findings SELECT ?, id, verdict FROM reviews WHERE sha256 = ?"
+                " AND NOT withdrawn AND (decision = 'confirmed' OR (decision IS NULL AND ?))",
+                *(job.id, job.files[0].sha256, unread),
+            )
 
     def decide(
         self,
