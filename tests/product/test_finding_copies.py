@@ -162,3 +162,8 @@ def test_another_photograph_from_the_same_spot_is_not_flagged(tmp_path):
     )
     with Library.temporary(left) as library:
         assert (library.check(right).verdict, library.check(part).verdict) == ("review", "flag")
+
+
+def test_a_video_of_one_frame_is_matched_as_a_still(stocked, film, save_clip):
+    result = stocked.check(save_clip(film[72:73]))
+    assert result.matches[0].segments[0].ref_start == pytest.approx(6, abs=0.6)

@@ -14,6 +14,8 @@ from seenit.store.store import Store
 from seenit.types import Reference, Span
 from seenit.workers import report
 
+BRIEFEST = 0.6
+"""A video shorter than this has no motion to go by, so it is matched as a still."""
 KEPT_SECONDS = 12
 SECONDS_BEHIND = 3
 """Going back costs a seek and all the frames since a key frame, so go back in strides."""
@@ -32,7 +34,7 @@ class QueryFootage:
     def __init__(self, query: Query, track: int) -> None:
         self._query, self._track = query, track
         self.duration = query.fingerprint.duration
-        self.is_still = query.fingerprint.kind == "image"
+        self.is_still = self.duration < BRIEFEST
         self._seconds: OrderedDict[int, list[Shown]] = OrderedDict()
 
     def sample(self, time: float) -> Pixels | None:
@@ -88,7 +90,7 @@ class RefFootage:
 
     def __init__(self, store: Store, key: int, reference: Reference, track: int) -> None:
         self.duration, self.ignored = reference.duration, reference.ignored
-        self.is_still = reference.kind == "image"
+        self.is_still = self.duration < BRIEFEST
         self.times = store.preview_times(key, track)
 
         @lru_cache(maxsize=32)

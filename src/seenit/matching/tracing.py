@@ -19,7 +19,7 @@ MISSES = 3
 """Previews in a row that may fail, for a flash or a passing sticker, before the copy has ended."""
 SLACK, WIDEST_SLACK = 0.1, 0.6
 """Seconds either side of the line in which a preview's frame is looked for."""
-PROOF = 6.0
+PROOF = 4.5
 """Steps of agreeing motion after which the walk may leap over what the search vouches for."""
 MOST_STEPS = 60
 CUT = 0.45
