@@ -29,7 +29,7 @@ from seenit.structure.repeats import SHORTEST, Rerun, group_airings
 from seenit.types import Span
 
 END_TOLERANCE, BOUNDARY_TOLERANCE = 0.5, 5.0
-ORDERS, FEWER_PHOTOS = 2, 60
+ORDERS, FEWER_PHOTOS = 2, 40
 Figures = dict[str, object]
 
 
@@ -115,6 +115,7 @@ def measure_day(args: argparse.Namespace) -> Figures:
     groups = group_airings(Rerun(e.times[0], e.times[-1], e.offset) for e in echoes)
     searched = cpu_seconds()
     found = find_blocks(load_timeline(library.path, recordings), DAY, shortest_for(DAY))
+    starts, ends = np.array(sorted(echo.times[[0, -1]].tolist() for echo in echoes)).T
     middles = np.sort([(span.start + span.end) / 2 for group in groups for span in group])
     return {
         "repeats_cpu_seconds": searched - began,
@@ -122,7 +123,8 @@ def measure_day(args: argparse.Namespace) -> Figures:
         "peak_mb": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024,
         "airings_of_spots": len(airings),
         "found": float(np.mean([np.abs(middles - each).min() < 2 for each in airings])),
-        "echoes_to_verify": len(echoes),
+        "echoes": len(echoes),
+        "stretches_to_verify": int(np.sum(starts[1:] > np.maximum.accumulate(ends)[:-1])) + 1,
         "programmes": len(found) + 1,
     }
 

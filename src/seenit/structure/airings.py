@@ -29,7 +29,8 @@ from seenit.structure.repeats import Rerun
 from seenit.structure.timeline import SAME_SCENE, whole_views
 from seenit.types import Segment, Span
 
-FAILURES = 3
+FAILURES, HOPEFUL = 3, 3.0
+"""An echo with this much merit is tried from so many frames, and another from one."""
 FEWEST_FRAMES = 3
 SHARP_LINE = 0.4
 """A mean merit that proves a repeat in which too little moves for verification to."""
@@ -161,7 +162,8 @@ class Verifier:
             open_, tries, failures = np.ones(len(echo.times), bool), 0, 0
             # A seed at an end of the line may lie beyond the end of the repeat.
             promise = np.convolve(echo.merits + echo.strengths, np.ones(5))[2:-2]
-            while failures < FAILURES + np.ptp(echo.times) // 60:
+            most = FAILURES + np.ptp(echo.times) // 60 if echo.merits.sum() > HOPEFUL else 1
+            while failures < most:
                 for rerun in found:
                     open_ &= (echo.times < rerun.start - 0.5) | (echo.times > rerun.end + 0.5)
                 if open_.sum() < FEWEST_FRAMES:

@@ -15,9 +15,14 @@ from seenit.structure.timeline import Timeline
 
 LONGEST_UNIT = 10.0
 """Seconds. A longer scene is cut into units, in case it fades into the next programme."""
-COHESION = 0.05, 0.25
-"""Different shots of one production are this alike. One long shot would seem far more so."""
-SAME_PROGRAMME = 0.3
+COHESION = 0.05, 0.7
+"""How alike the shots of one programme are, from a film's to those of a single set."""
+LOPSIDED = 2.0
+"""A long shot or a dialogue is a tight block within a loose one, and is judged by the loose one."""
+HIGHEST_FLOOR = 0.15
+"""What a channel's logo or a house style may add to the likeness of any two moments."""
+PIECES_COMPARED, MANY_PIECES = 256, 40
+SAME_PROGRAMME = 0.4
 """Two blocks are one if they are this alike, as a share of how alike each is within."""
 DOUBT = 0.1
 """How far one pair of shots may be off. Blocks of few shots get the benefit of that."""
@@ -48,13 +53,24 @@ class _Units:
         self.times = np.concatenate([[0], frames.times[self.rows[1:]], [duration]])
         # A shot that lasts four times as long doesn't say four times as much.
         weights = np.sqrt(counts)
-        self.vectors = np.add.reduceat(frames.vectors, self.rows) * (weights / counts)[:, None]
+        vectors = np.add.reduceat(frames.vectors, self.rows) * (weights / counts)[:, None]
 
         def running(values: Floats) -> Floats:
             return np.cumsum(np.insert(values, 0, 0, axis=0), axis=0)
 
-        self._sums, self._weights = running(self.vectors), running(weights)
-        self._own = running(np.column_stack([(self.vectors**2).sum(1), weights**2]))
+        self._sums, self._weights = running(vectors), running(weights)
+        self._own = running(np.column_stack([(vectors**2).sum(1), weights**2]))
+        self.floor = 0.0
+
+    def find_floor(self, edges: list[int]) -> None:
+        """How alike this recording's unrelated stretches are: the lower quartile of its pieces."""
+        step = 1 + len(edges) // PIECES_COMPARED
+        totals, weights = self.total(np.array(edges[:-1:step]), np.array(edges[1::step]))
+        means = totals / weights[:, None]
+        if len(pairs := (means @ means.T)[np.triu_indices(len(means), 1)]):
+            # Few pieces may well be one programme, whose likeness is no floor.
+            trust = min(1, len(edges) / MANY_PIECES) ** 2
+            self.floor = trust * float(np.clip(np.quantile(pairs, 0.25), 0, HIGHEST_FLOOR))
 
     def seconds(self, block: Block) -> float:
         return float(self.times[block[1]] - self.times[block[0]])
@@ -67,13 +83,14 @@ class _Units:
         total, weight = self.total(*block)
         squares, own_weight = self._own[block[1]] - self._own[block[0]]
         mean = (total @ total - squares + 1e-3) / (weight**2 - own_weight + 1e-3)
-        return float(np.clip(mean, *COHESION))
+        return float(np.clip(mean - self.floor, *COHESION))
 
     def likeness(self, first: Block, second: Block) -> float:
         (ours, our_weight), (theirs, their_weight) = self.total(*first), self.total(*second)
-        across = ours @ theirs / (our_weight * their_weight)
+        across = ours @ theirs / (our_weight * their_weight) - self.floor
         across += DOUBT / np.sqrt((first[1] - first[0]) * (second[1] - second[0]))
-        return float(across / np.sqrt(self.cohesion(first) * self.cohesion(second)))
+        loose, tight = sorted([self.cohesion(first), self.cohesion(second)])
+        return float(across / min(np.sqrt(loose * tight), LOPSIDED * loose))
 
     def scatter(self, first: Block, second: Block) -> float:
         """What joining two blocks adds to the spread around their means: Ward's criterion."""
@@ -152,6 +169,7 @@ def find_blocks(timeline: Timeline, duration: float, shortest: float) -> Ints:
 
     edges = list(range(len(units.rows) + 1))
     edges = _joined(edges, units.scatter, np.inf, round(duration / (PIECE * shortest)))
+    units.find_floor(edges)
     for _ in range(2):
         edges = _across_breaks(units, _joined(edges, unlikeness, -SAME_PROGRAMME))
         edges = _joined(_adjusted(units, edges, shortest), if_short, np.inf)

@@ -26,7 +26,9 @@ def _index(vectors: Floats, rows: Ints) -> Any:
     if len(rows) <= EXACT_UP_TO:
         return faiss.IndexFlatIP(vectors.shape[1])
     lists = round(2 * math.sqrt(len(rows)))
-    index = faiss.index_factory(vectors.shape[1], f"IVF{lists},SQfp16", faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(
+        vectors.shape[1], f"IVF{lists},SQfp16", faiss.METRIC_INNER_PRODUCT
+    )
     index.cp.niter, index.cp.min_points_per_centroid, index.nprobe = 6, 1, PROBES
     index.train(vectors[rows[:: max(1, len(rows) // (lists * TRAINING_A_LIST))]])
     return index

@@ -96,6 +96,9 @@ def _hits(timeline: Timeline, least_lag: float) -> tuple[Ints, Floats, Floats]:
     # In a still or a loop, many frames are equally near. The offset of the cuts is tried first.
     lags = timeline.scene_spans[rows] - timeline.scene_spans[partners]
     framed = (np.ptp(lags, axis=1) < 2 * LONGEST_STEP) & (lags.min(1) > least_lag)
+    # A picture that comes back for other lengths of time is a set, so its cuts prove nothing.
+    elsewhere = timeline.scenes[rows] != timeline.scenes[partners]
+    sets = timeline.scenes[rows[elsewhere & ~framed & (distances < SAME_STILL)]]
     framed &= np.abs(lags.mean(1) - offsets) > SAME_LINE
     rows, distances = (np.append(each[framed], each) for each in (rows, distances))
     order = np.argsort(rows, kind="stable")
@@ -104,14 +107,16 @@ def _hits(timeline: Timeline, least_lag: float) -> tuple[Ints, Floats, Floats]:
         np.append(lags[framed].mean(1), offsets)[order],
         distances[order],
     )
-    borne_out = np.zeros(len(rows), bool)
+    borne_out, on_set = np.zeros(len(rows), bool), np.isin(timeline.scenes[rows], sets)
     for start in range(0, len(rows), HITS_AT_ONCE):
         report(0.5)
         part = slice(start, start + HITS_AT_ONCE)
         around = (rows[part, None] + WINDOW).clip(0, len(frames) - 1)
-        gains = _fit(timeline, around.ravel(), offsets[part].repeat(len(WINDOW))).gains
+        fit = _fit(timeline, around.ravel(), offsets[part].repeat(len(WINDOW)))
+        doubted = fit.stills & on_set[part].repeat(len(WINDOW))
+        gains = np.where(doubted, fit.merits - TOLL, fit.gains).reshape(around.shape)
         # The seed itself was chosen for fitting well, so it has no vote.
-        borne_out[part] = gains.reshape(around.shape)[:, WINDOW != 0].sum(1) > 0
+        borne_out[part] = gains[:, WINDOW != 0].sum(1) > 0
     return rows[borne_out], offsets[borne_out], distances[borne_out]
 
 

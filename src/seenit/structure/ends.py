@@ -52,9 +52,10 @@ def cut_beyond(viewer: Viewer, time: float, direction: int) -> float:
     if not 0 < limit < duration:
         return float(np.clip(limit, 0, duration))
     times, changes = _changes(viewer, time, limit)
-    return float(
-        times[changes.argmax()] if changes.max(initial=0) > LEAST_CUT else (time + limit) / 2
-    )
+    sharpest = times[changes.argmax()] if changes.max(initial=0) > LEAST_CUT else (time + limit) / 2
+    # A line whose offset is a little off loses its last frame, and the cut lies beyond that.
+    cut = nearest_cut(viewer, sharpest)
+    return float(sharpest) if cut is None else cut
 
 
 def nearest_cut(viewer: Viewer, time: float) -> float | None:

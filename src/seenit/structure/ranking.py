@@ -51,7 +51,8 @@ TIE = Criterion(lambda _: 0, 0, "it is as good as any other", "no better")
 
 def _best(contents: Sequence[Content]) -> tuple[Content, dict[str, Criterion]]:
     """The winner, and the criterion at which each of the others fell behind."""
-    left, fallen = list(contents), {}
+    left = list(contents)
+    fallen: dict[str, Criterion] = {}
     for criterion in CRITERIA:
         bar = max(map(criterion.measure, left)) * (1 - criterion.tolerance)
         fallen |= {each.id: criterion for each in left if criterion.measure(each) < bar}

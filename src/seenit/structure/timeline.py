@@ -52,7 +52,7 @@ class Timeline:
         """Each frame's cosine with the one before it; 0 after a flat stretch."""
         vectors = self.frames.vectors
         steps = np.append(0, cosines(vectors[1:], vectors[:-1]))[: len(vectors)]
-        return steps * (np.diff(self.frames.times, prepend=-np.inf) < LONGEST_STEP)
+        return np.where(np.diff(self.frames.times, prepend=-np.inf) < LONGEST_STEP, steps, 0)
 
     @cached_property
     def scenes(self) -> Ints:
