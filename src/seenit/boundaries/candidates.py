@@ -5,7 +5,7 @@ import numpy as np
 
 from seenit.arrays import Floats, Ints, Mask, Pixels
 
-LEAST_JUMP = 1.0
+LEAST_JUMP = 1.5
 """Mean levels from one frame to the next. Less is noise, or too little to see."""
 OVER_NEIGHBOURS = 1.3
 DRIFT_FRAMES = 8

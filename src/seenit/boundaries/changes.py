@@ -16,6 +16,7 @@ COLUMNS, ROWS = 6, 4
 """Blocks. Ranking them tells a change of the whole picture from a caption or a passer-by."""
 LAGS = (1, 2, 4, 8, 16, 32)
 SHIFT_LAGS = (1, 4)
+FLOW_LAGS = (2, 4)
 REACH = LAGS[-1] // 2
 BLANK_DEVIATION = 4.0
 WINDOW = np.outer(np.hanning(HEIGHT + 2)[1:-1], np.hanning(WIDTH + 2)[1:-1]).astype(np.float32)
@@ -51,6 +52,13 @@ def _blocks(values: Ints) -> Floats:
     rows = values.reshape(ROWS, len(values) // ROWS, -1).sum(1, dtype=values.dtype)
     sums: Ints = rows.reshape(ROWS * COLUMNS, -1, length).sum(1, dtype=values.dtype)
     return sums * np.float32(ROWS * COLUMNS * length / values.size)
+
+
+def _tiled(values: Ints, scale: float = 1) -> Floats:
+    """[HEIGHT, WIDTH, time] -> [blocks, pixels, time]"""
+    length = values.shape[-1]
+    tiles = values.reshape(ROWS, HEIGHT // ROWS, COLUMNS, -1, length).swapaxes(1, 2)
+    return np.asarray(tiles.reshape(ROWS * COLUMNS, -1, length) * np.float32(scale))
 
 
 def _products(a: Floats, b: Floats) -> Floats:
@@ -106,10 +114,14 @@ class _Frames:
         standard = (coarse - self.mean) * (32 / (self.deviation + 2))
         self.standard = _Plane(standard.clip(-200, 200).astype(np.int16))
 
-        ninefold = 9 * self.grey.values - _around(self.grey.values, np.add)
-        tiles = ninefold.reshape(ROWS, HEIGHT // ROWS, COLUMNS, -1, count).swapaxes(1, 2)
-        self.detail = tiles.reshape(ROWS * COLUMNS, -1, count) * np.float32(1 / 9)
+        self.ninefold = _around(self.grey.values, np.add)
+        self.detail = _tiled(9 * self.grey.values - self.ninefold, 1 / 9)
         self.energy = _products(self.detail, self.detail)
+        padded = np.pad(self.ninefold, ((1, 1), (1, 1), (0, 0)), "edge")
+        self.across = _tiled(padded[1:-1, 2:] - padded[1:-1, :-2], 1 / 18)
+        self.down = _tiled(padded[2:, 1:-1] - padded[:-2, 1:-1], 1 / 18)
+        x, y = self.across, self.down
+        self.slopes = _products(x, x) + 0.1, _products(x, y), _products(y, y) + 0.1
 
         levels = (self.colour * 6) >> 8
         bins = levels[:, :, 0] * 36 + levels[:, :, 1] * 6 + levels[:, :, 2]
@@ -125,6 +137,31 @@ class _Frames:
         for values in self.mean / 64, _level(self.deviation), _level(self.energy.mean(0)) / 2:
             yield values[now]
             yield np.arcsinh(50 * (values[now] - values[before]))
+
+    def seams(self, before: slice, now: slice) -> Iterator[Floats]:
+        """A wipe changes one line at a time, and a push moves a straight edge. A pan does not."""
+        grey = self.grey.values
+        change = np.abs(grey[..., now] - grey[..., before])
+        for axis in 0, 1:
+            lines = change.sum(axis, dtype=np.int16) + 16
+            yield np.log(lines.max(0) / lines.mean(0))
+            edges = np.minimum(np.abs(np.diff(grey, axis=1 - axis)), 24).sum(axis, dtype=np.int16)
+            moved = edges[:, now] - edges[:, before]
+            yield np.log((moved.max(0).clip(0) + 16) / (np.abs(moved).mean(0) + 16))
+
+    def flow(self, a: slice, now: slice, b: slice) -> Iterator[Floats]:
+        """Lucas-Kanade: what is left of the change once each block has been moved to fit."""
+        change = _tiled(self.ninefold[..., b] - self.ninefold[..., a], 1 / 9)
+        xx, xy, yy = (each[:, now] for each in self.slopes)
+        xt, yt = (_products(slope[..., now], change) for slope in (self.across, self.down))
+        whole = _products(change, change)
+        explained = (yy * xt * xt - 2 * xy * xt * yt + xx * yt * yt) / (xx * yy - xy * xy).clip(
+            0.01
+        )
+        left = (whole - explained).clip(0)
+        yield np.log((left.sum(0) + 1) / (whole.sum(0) + 1))
+        yield from np.log(np.sort((left + 0.05) / (whole + 0.05), 0)[[5, 14]])
+        yield from _ranked(left, 11) / 2
 
     def differences(self, a: slice, b: slice, shared: Floats) -> Iterator[Floats]:
         colours = _blocks(np.abs(self.colour[..., a] - self.colour[..., b]))
@@ -184,13 +221,15 @@ def measure(thumbnails: Pixels) -> Floats:
     def moved(offset: int) -> slice:
         return slice(REACH + offset, REACH + offset + count)
 
-    rows = list(frames.alone(moved(-1), moved(0)))
+    rows = [*frames.alone(moved(-1), moved(0)), *frames.seams(moved(-1), moved(0))]
     for lag in LAGS:
         a, b = moved(lag // 2 - lag), moved(lag // 2)
         shared = _products(frames.detail[..., a], frames.detail[..., b])
         rows += frames.differences(a, b, shared)
         if lag in SHIFT_LAGS:
             rows += frames.shift(a, b)
+        if lag in FLOW_LAGS:
+            rows += frames.flow(a, moved(0), b)
         if lag > 1:
             rows += frames.blend(a, moved(0), b, shared)
     return np.stack(rows, 1, dtype=np.float32)

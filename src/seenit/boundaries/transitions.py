@@ -13,11 +13,13 @@ KINDS: tuple[Transition, ...] = ("cut", "dissolve", "fade", "wipe")
 SURE_CUT = 0.5
 SURE_GRADUAL = 0.8
 WITHIN_GRADUAL = 0.4
-SHORTEST_GRADUAL = 2
+SHORTEST_GRADUAL = 3
+LONGEST_DOUBT = 5
+"""Frames in the middle of a gradual transition that may not look like one."""
 NEAR = 2
 """Frames. Signs of a transition that are this close are of the same one."""
-LONGEST_BLANK = 1.0
-"""Seconds. A longer rest between a fade out and what follows is a shot of its own."""
+LONGEST_BLANK, LONGEST_BLANK_AT_A_CUT = 1.0, 0.4
+"""Seconds. A longer rest beside a fade is a shot of its own."""
 
 
 class Change(NamedTuple):
@@ -39,7 +41,7 @@ def _cuts(chances: Floats) -> list[Change]:
 
 def _graduals(chances: Floats) -> list[Change]:
     changes, gradual = [], chances[:, 2:].sum(1)
-    for start, stop in runs(gradual > WITHIN_GRADUAL, NEAR).tolist():
+    for start, stop in runs(gradual > WITHIN_GRADUAL, LONGEST_DOUBT).tolist():
         surest = np.sort(gradual[start:stop])[(stop - start) // 2 :]
         if stop - start >= SHORTEST_GRADUAL and surest.mean() > SURE_GRADUAL:
             kind = KINDS[1 + chances[start:stop, 2:].sum(0).argmax()]
@@ -47,12 +49,10 @@ def _graduals(chances: Floats) -> list[Change]:
     return changes
 
 
-def _is_rest(start: int, stop: int, times: Floats, blank: Mask) -> bool:
+def _is_rest(start: int, stop: int, times: Floats, blank: Mask, longest: float) -> bool:
     """Whether nothing but a short blank lies from one frame up to another."""
     inner = slice(start + NEAR, max(0, stop - NEAR))
-    return stop - start <= 2 * NEAR or bool(
-        blank[inner].all() and np.ptp(times[inner]) <= LONGEST_BLANK
-    )
+    return stop - start <= 2 * NEAR or bool(blank[inner].all() and np.ptp(times[inner]) <= longest)
 
 
 def _centred(fade: Change, blank: Mask) -> Change:
@@ -61,32 +61,39 @@ def _centred(fade: Change, blank: Mask) -> Change:
     return fade._replace(middle=fade.start + int(empty[len(empty) // 2])) if len(empty) else fade
 
 
+def _joined(first: Change, second: Change, times: Floats, blank: Mask) -> Change | None:
+    """The one transition that two signs in a row are of, if they are."""
+    kinds = {first.kind, second.kind}
+    cuts = [each.middle for each in (first, second) if each.kind == "cut"]
+    both = Change(first.start, second.stop, (first.start + second.stop) // 2, "fade")
+    longest = LONGEST_BLANK_AT_A_CUT if cuts else LONGEST_BLANK
+    if "fade" in kinds and _is_rest(first.stop, second.start, times, blank, longest):
+        return both._replace(middle=cuts[0]) if cuts else _centred(both, blank)
+    if len(cuts) < 2 and second.start - first.stop <= NEAR:
+        return both._replace(kind=max(first, second, key=lambda each: each.stop - each.start).kind)
+    return None
+
+
+def _divides(change: Change, times: Floats, blank: Mask) -> bool:
+    """A video that fades in or out has no shot before or after that."""
+    if change.kind != "fade":
+        return change.middle > 0
+    opens = blank[0] and _is_rest(0, change.start, times, blank, LONGEST_BLANK)
+    closes = blank[-1] and _is_rest(change.stop, len(times), times, blank, LONGEST_BLANK)
+    return not (opens or closes or change.start == 0 or change.stop == len(times))
+
+
 def transitions(chances: Floats, times: Floats, blank: Mask) -> list[Change]:
     """`chances` is [frames, 1 + KINDS]. The middles that come back rise, and none is frame 0."""
-    graduals = _graduals(chances)
+    graduals = [_centred(c, blank) if c.kind == "fade" else c for c in _graduals(chances)]
     mixed = np.zeros(len(times) + 1, bool)
     for change in graduals:
         mixed[change.start + 1 : change.stop] = True
     cuts = [cut for cut in _cuts(chances[:, 1]) if not mixed[cut.start]]
     changes: list[Change] = []
     for change in sorted(graduals + cuts):
-        last = changes[-1] if changes else change
-        kinds = {last.kind, change.kind}
-        fades = "fade" in kinds and _is_rest(last.stop, change.start, times, blank)
-        if changes and (fades or (kinds != {"cut"} and change.start - last.stop <= NEAR)):
-            longer = max(last, change, key=lambda each: each.stop - each.start)
-            kind = "fade" if fades else longer.kind
-            changes[-1] = Change(last.start, change.stop, (last.start + change.stop) // 2, kind)
+        if changes and (joined := _joined(changes[-1], change, times, blank)):
+            changes[-1] = joined
         else:
             changes.append(change)
-
-    def divides(change: Change) -> bool:
-        """A video that fades in or out has no shot before or after that."""
-        if change.kind != "fade":
-            return True
-        opens = _is_rest(0, change.start, times, blank) and blank[: change.start + 1].any()
-        closes = _is_rest(change.stop, len(times), times, blank) and blank[change.stop - 1 :].any()
-        return not (opens or closes or change.start == 0 or change.stop == len(times))
-
-    centred = (_centred(c, blank) if c.kind == "fade" else c for c in changes if divides(c))
-    return [change for change in centred if change.middle]
+    return [change for change in changes if _divides(change, times, blank)]

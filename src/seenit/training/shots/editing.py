@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from seenit.arrays import Floats, Ints, Pixels
+from seenit.boundaries.candidates import LEAST_JUMP
 from seenit.boundaries.changes import HEIGHT, WIDTH
 from seenit.training.shots import effects
 from seenit.training.shots.camera import Scene, spread
@@ -41,13 +42,13 @@ def _wipe_order(dice: Generator) -> Floats:
     return np.asarray((order - order.min()) / np.ptp(order), np.float32)
 
 
-def _slid(old: Floats, new: Floats, progress: Floats, dice: Generator) -> Floats:
+def _slid(old: Floats, new: Floats, dice: Generator) -> Floats:
     """The new picture pushes the old one out, covers it, or is uncovered."""
     axis, way = int(dice.choice([0, 1, 1])), dice.choice([-1, 1])
     moves = [(1, 1), (1, 1), (0, 1), (1, 0)][dice.integers(4)]
     size, mixed = old.shape[1 + axis], []
-    for pair, done in zip(zip(old, new, strict=True), progress, strict=True):
-        shift = way * round(done * size)
+    for number, pair in enumerate(zip(old, new, strict=True), 1):
+        shift = way * round(number / (len(old) + 1) * size)
         leaving, coming = (np.roll(f, shift * m, axis) for f, m in zip(pair, moves, strict=True))
         is_new = (np.arange(size) < abs(shift))[::way].reshape(-1, *[1] * (2 - axis))
         mixed.append(np.where(is_new, coming, leaving))
@@ -59,7 +60,7 @@ def _mixed(kind: int, old: Floats, new: Floats, dice: Generator) -> Floats:
     share = each_frame(progress)
     if kind == WIPE:
         if dice.random() < 0.25:
-            return _slid(old, new, progress, dice)
+            return _slid(old, new, dice)
         soft = spread(dice, 0.02, 0.5) if dice.random() < 0.4 else 0.025
         share = ((share * (1 + soft) - _wipe_order(dice)[..., None]) / soft).clip(0, 1)
     elif dice.random() < 0.15:
@@ -76,7 +77,7 @@ class _Reel:
     def __init__(self, footage: Footage, dice: Generator) -> None:
         self._footage, self._dice = footage, dice
         self._new_scene()
-        self._pace = spread(dice, 18, 70)
+        self._pace = spread(dice, 20, 90)
         self.frames: list[Floats] = []
         self.classes: list[int] = []
 
@@ -95,7 +96,7 @@ class _Reel:
             if dice.random() < chance:
                 effect(frames, dice)
         if dice.random() < 0.06:
-            frames = frames[np.arange(count) // (held := dice.integers(2, 5)) * held]
+            frames = frames[np.arange(count) // (held := dice.choice([2, 2, 2, 3, 3, 4, 6])) * held]
         return np.asarray(frames.clip(0, 255))
 
     def _join(self, kind: int, overlap: int, shot: Floats) -> None:
@@ -120,7 +121,7 @@ class _Reel:
             self.classes[at - 1 : at + 1] = CUT, UNSURE
         else:
             before, jump, after = (_gap(*self.frames[n - 1 : n + 1]) for n in range(at - 1, at + 2))
-            if jump < 1.2 or (again and jump < PLAIN_JUMP * max(before, after)):
+            if jump < LEAST_JUMP + again or (again and jump < PLAIN_JUMP * max(before, after)):
                 self.classes[at] = UNSURE
 
     def _fade(self, length: int) -> None:
@@ -140,8 +141,8 @@ class _Reel:
     def extend(self) -> None:
         dice = self._dice
         length = max(3, round(self._pace * spread(dice, 0.25, 2.5)))
-        kind = dice.choice([CUT, DISSOLVE, FADE, WIPE], p=[0.52, 0.24, 0.1, 0.14])
-        overlap = min(self._room(), round(spread(dice, 4, 70 if kind == DISSOLVE else 45)))
+        kind = dice.choice([CUT, DISSOLVE, FADE, WIPE], p=[0.5, 0.25, 0.09, 0.16])
+        overlap = min(self._room(), round(spread(dice, 3.5, 75 if kind == DISSOLVE else 45)))
         if not self.frames:
             self._join(WITHIN, 0, self._shot(length, False))
         elif kind == FADE:
@@ -149,7 +150,7 @@ class _Reel:
         elif kind == CUT or overlap < 3:
             self._cut(length)
         else:
-            shot = self._shot(overlap + length, kind == DISSOLVE and dice.random() < 0.15)
+            shot = self._shot(overlap + length, kind == DISSOLVE and dice.random() < 0.05)
             if _gap(self.frames[-overlap // 2], shot[overlap // 2]) < 6:
                 kind = UNSURE
             self._join(kind, overlap, shot)
@@ -160,9 +161,9 @@ def _shown(count: int, dice: Generator) -> Ints:
     choice = dice.random()
     if choice < 0.12:
         return (np.arange(count) * dice.choice([0.4, 0.5, 0.8, 0.8, 5 / 6])).astype(int)
-    if choice < 0.2:
-        return np.cumsum(dice.choice([1, 1, 1, 2, 2, 3], count)) - 1
-    if choice < 0.3:
+    if choice < 0.22:
+        return np.cumsum(dice.geometric(dice.uniform(0.55, 0.9), count).clip(max=5)) - 1
+    if choice < 0.32:
         stalls = dice.random(count) < 0.03
         return np.cumsum(1 + stalls * dice.integers(1, 4, count)) - 1
     return np.arange(count)

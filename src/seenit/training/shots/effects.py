@@ -110,4 +110,4 @@ def compress(frames: Floats, dice: Generator) -> None:
     count = len(frames)
     frames += GRAIN[dice.integers(len(GRAIN), size=count)] * spread(dice, 0.05, 1.2)
     groups = np.arange(count) // dice.integers(10, 120) + dice.integers(len(GRAIN))
-    frames += GRAIN[groups % len(GRAIN)] * spread(dice, 0.1, 1.5)
+    frames += GRAIN[groups % len(GRAIN)] * spread(dice, 0.1, 2.5)
