@@ -56,7 +56,10 @@ def measure_repeats(args: argparse.Namespace) -> Figures:
         for each in group.occurrences:
             found = Span(each.start, each.end)
             name, span = max(truth[each.video], key=lambda airing: airing[1].overlap(found))
-            names.add(name if span.overlap(found) > found.length / 2 else None)
+            if span.overlap(found) < found.length / 2:
+                names.add(None)
+                continue
+            names.add(name)
             errors[each.video, span] = max(abs(span.start - each.start), abs(span.end - each.end))
         if None in names or len(names) > 1 or names & seen:
             false_groups.append([(each.video, each.start, each.end) for each in group.occurrences])

@@ -1,6 +1,7 @@
 """Verify echoes by their pictures, as `check` verifies a hit, and find their exact ends."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
@@ -26,7 +27,7 @@ from seenit.structure.ends import (
     without_flat_ends,
 )
 from seenit.structure.repeats import Rerun
-from seenit.structure.timeline import SAME_SCENE, whole_views
+from seenit.structure.timeline import LONGEST_STEP, SAME_SCENE, whole_views
 from seenit.types import Segment, Span
 
 FAILURES, HOPEFUL = 3, 3.0
@@ -37,6 +38,7 @@ SHARP_LINE = 0.4
 OFF_LINE = 1.0
 MOST_DRIFT = 0.25
 OVERRUN = 1.5
+STEPS_TO_A_CUT = 3
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,25 @@ class Verifier:
         spans = len(near) > 1 and near.times[0] < time - 0.3 and near.times[-1] > time + 0.3
         return bool(spans and near.vectors[0] @ near.vectors[-1] > SAME_SCENE)
 
-    def _settled(self, viewer: Viewer, key: int, segment: Segment, echo: Echo) -> Span:
+    def _cut_near(self, key: int, time: float) -> float | None:
+        with (
+            nullcontext(self._media)
+            if key == self._ours.key
+            else open_media(self._paths[key]) as media
+        ):
+            return nearest_cut(viewer_of(self._store, key, media, Span(time, time)), time)
+
+    def _snapped(self, viewer: Viewer, key: int, end: float, lag: float, direction: int) -> float:
+        """Blur can hide a last second from all comparison, but not a cut that both sides have."""
+        for step in range(STEPS_TO_A_CUT):
+            if (
+                cut := nearest_cut(viewer, end + direction * step * LONGEST_STEP * 0.7)
+            ) is not None:
+                theirs = self._cut_near(key, cut - lag) if step else cut - lag
+                return end if theirs is None or abs(cut - lag - theirs) > MOST_DRIFT else cut
+        return end
+
+    def _settled(self, viewer: Viewer, key: int, segment: Segment, echo: Echo, lag: float) -> Span:
         """The ends, where verification and the descriptors' line disagree about them."""
         ends, ref_ends = (
             [segment.query_start, segment.query_end],
@@ -94,8 +114,7 @@ class Verifier:
             )
             if short or overrun:
                 ends[index] = cut_beyond(viewer, last, direction)
-            elif (cut := nearest_cut(viewer, ends[index])) is not None:
-                ends[index] = cut
+            ends[index] = self._snapped(viewer, key, ends[index], lag, direction)
         return Span(*ends)
 
     def _traced(self, viewer: Viewer, key: int, echo: Echo, seed: int) -> tuple[Span, float] | None:
@@ -116,7 +135,7 @@ class Verifier:
         if finding.score >= Policy.flag and on_line and (in_time or sharp):
             # Verification is free to fit a speed, but a channel plays at one speed only.
             lag = lag if in_time else exact_lag(viewer, previews, echo.partners[seed], echo.offset)
-            return self._settled(viewer, key, segment, echo), lag
+            return self._settled(viewer, key, segment, echo, lag), lag
         if finding.score >= Policy.flag and in_time and not sharp:
             return span, lag
         # Too little moves to prove anything, so the line has to: by its sharpness or by its cuts.
@@ -129,9 +148,7 @@ class Verifier:
 
     def _lag_of_cuts(self, key: int, cuts: tuple[float, float], echo: Echo) -> float | None:
         """None if the earlier airing doesn't last as long."""
-        with open_media(self._paths[key]) as media:
-            viewer = viewer_of(self._store, key, media, Span(echo.partners[0], echo.partners[-1]))
-            start, end = (nearest_cut(viewer, cut - echo.offset) for cut in cuts)
+        start, end = (self._cut_near(key, cut - echo.offset) for cut in cuts)
         if start is not None and end is not None:
             lags = np.subtract(cuts, (start, end))
             if np.ptp(lags) < MOST_DRIFT:

@@ -125,9 +125,10 @@ def clean_ends(
     """
     cuts, lags = [], []
     for time, side in (line.start, -1), (line.end, 1):
-        cuts.append(cut_beyond(viewer, time, side))
-        if not (probe := _last_shared(viewer, ref, cuts[-1], lag, side)):
+        cut = nearest_cut(viewer, cut_beyond(viewer, time, side))
+        if cut is None or not (probe := _last_shared(viewer, ref, cut, lag, side)):
             return None
+        cuts.append(cut)
         if probe.certainty > SURE_TIME:
             lags.append(probe.time - ref.times[probe.number])
     return (Span(*cuts), float(np.mean(lags))) if lags and np.ptp(lags) < SAME_LAG else None
