@@ -32,13 +32,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("media", type=Path, metavar="MEDIA_DIR")
     parser.add_argument("--seeds", type=int, default=2, metavar="N")
-    parser.add_argument("--epochs", type=int, default=2, metavar="N")
+    parser.add_argument("--epochs", type=int, default=3, metavar="N")
+    parser.add_argument("--queries", type=int, metavar="N", help="ask only this many")
     parser.add_argument("--work", type=Path, default=Path("build/region-ablation"), metavar="DIR")
     args = parser.parse_args()
     os.environ.update(ONE_THREAD)
-    from rows._region import RECIPE, prepare, trained
+    from rows._region import RECIPE, Retrieval, prepare, trained
 
     footage, retrieval = prepare(args.media.resolve(), args.work)
+    asked = slice(args.queries)
+    retrieval = Retrieval(retrieval.queries[asked], retrieval.database, retrieval.is_true[asked])
     print("plain Chamfer", retrieval.figures(None), flush=True)
     scores: dict[str, list[float]] = {variant: [] for variant in VARIANTS}
     for seed in range(args.seeds):

@@ -26,10 +26,11 @@ RECIPE = Recipe(
     frames=18,
     frames_a_file=32,
     copies=3,
-    epochs=6,
+    epochs=3,
     batch=16,
     learning_rate=1e-3,
     anneal=True,
+    cann_rate=0.03,
 )
 STILLS = 600
 """Few of the videos may be trained on, so stills add scenes."""

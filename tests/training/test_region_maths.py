@@ -101,9 +101,11 @@ def test_sequences_have_from_five_to_the_most_frames():
 
 
 def test_an_untrained_cann_pools_the_matrix_to_a_quarter():
-    matrix, mask = torch.rand(1, 64, 64), torch.ones(1, 64, dtype=torch.bool)
+    blocks, mask = torch.rand(1, 16, 16), torch.ones(1, 64, dtype=torch.bool)
+    # In each block of 4 by 4, one column holds the values, and the last row half of them.
+    matrix = torch.kron(blocks, torch.outer(torch.tensor([1, 1, 1, 0.5]), torch.eye(4)[2]))
     found, rows, _ = Cann(attention=True)(matrix, mask, mask)
-    torch.testing.assert_close(found, 2 * functional.max_pool2d(matrix, 4) - 1)
+    torch.testing.assert_close(found, 2 * blocks * 3.5 / 4 - 1)
     assert rows.shape == (1, 16)
 
 

@@ -17,9 +17,16 @@ def _mean(maps: Tensor, cells: Tensor, axes: tuple[int, ...]) -> Tensor:
     return (maps * cells).sum(axes, keepdim=True) / cells.sum(axes, keepdim=True).clamp(min=1)
 
 
-def _halved(maps: Tensor) -> Tensor:
-    """An odd last row is kept. Values are never negative here, so added zeros never win."""
-    return functional.max_pool2d(functional.pad(maps, (0, 1, 0, 1)), 2)
+def _halved(maps: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
+    """Pools as Chamfer similarity does: the greater of two columns, then the mean of two rows.
+
+    An odd last row or column is kept. No value is negative here, so the added zeros never win.
+    """
+    maps, cells = (
+        functional.avg_pool2d(functional.max_pool2d(padded, (1, 2)), (2, 1))
+        for padded in (functional.pad(part, (0, 1, 0, 1)) for part in (maps, cells))
+    )
+    return maps / cells.clamp(min=0.5), cells.ceil()
 
 
 class CoordinateAttention(nn.Module):
@@ -104,7 +111,7 @@ class Cann(nn.Module):
         maps = matrix[:, None] * cells
         for depth, convolution in enumerate(self.convolutions):
             if depth:
-                maps, cells = _halved(maps), _halved(cells)
+                maps, cells = _halved(maps, cells)
             maps = convolution(maps).relu() * cells
         if self.block is not None:
             maps = self.block(maps, cells)

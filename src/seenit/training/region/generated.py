@@ -60,7 +60,11 @@ class Generated:
     """Excerpts, at any speed, reordered and set among other footage."""
 
     def __init__(self, footage: Footage, sources: Sequence[int], most_frames: int) -> None:
-        self._footage, self._sources, self._most_frames = footage, sources, most_frames
+        self._footage, self._most_frames = footage, most_frames
+        self._by_stillness = {
+            is_still: [source for source in sources if (footage.lengths[source] == 1) == is_still]
+            for is_still in (False, True)
+        }
         self._miner = Miner(footage, sources)
         self.anchors = [
             source
@@ -69,11 +73,11 @@ class Generated:
             for _ in range(math.ceil(footage.lengths[source] / FRAMES_AN_EDIT))
         ]
 
-    def _excerpt(self, source: int, version: int, longest: int, dice: Random) -> Cut:
+    def _excerpt(self, source: int, version: int, length: int, dice: Random) -> Cut:
         frames = self._footage.lengths[source]
-        length = min(frames, dice.randint(2, longest))
+        length = min(frames, length)
         start = dice.randint(0, frames - length)
-        return retimed(Cut(source, version, start, start + length, length), longest, dice)
+        return Cut(source, version, start, start + length, length)
 
     def _copy(self, cut: Cut, longest: int, dice: Random) -> Cut:
         """Most of the same stretch, in another version."""
@@ -83,35 +87,52 @@ class Generated:
         end = min(self._footage.lengths[cut.source], cut.end + dice.randint(-slack, slack))
         return retimed(Cut(cut.source, version, start, end, end - start), longest, dice)
 
-    def _stranger(self, to: Sequence[Cut], longest: int, hard: bool, dice: Random) -> list[Cut]:
-        """One cut that has nothing of `to` in it; none if there is no such footage."""
-        like = self._miner.nearest(to[0].source, to[0].version)
-        for attempt in range(TRIES):
-            anything = dice.choice(self._sources), dice.randrange(self._footage.versions)
-            source, version = dice.choice(like) if like and hard and attempt % 2 == 0 else anything
+    def _stranger(self, to: Sequence[Cut], like: Cut, hard: bool, dice: Random) -> list[Cut]:
+        """One cut that has nothing of `to` in it; none if there is no such footage.
+
+        It takes after `like` in length and in being still or moving, or those would give it away.
+        """
+        is_still = self._footage.lengths[like.source] == 1
+        peers = self._by_stillness[is_still]
+        mined = self._miner.nearest(to[0].source, to[0].version) if hard else []
+        mined = [pair for pair in mined if (self._footage.lengths[pair[0]] == 1) == is_still]
+        candidates = [
+            *dice.sample(mined, min(len(mined), TRIES)),
+            *((dice.choice(peers), dice.randrange(self._footage.versions)) for _ in range(TRIES)),
+            *self._miner.nearest(to[0].source, 0),
+        ]
+        for source, version in candidates:
             if not any(self._miner.are_copies(cut.source, source) for cut in to):
-                return [self._excerpt(source, version, longest, dice)]
+                cut = self._excerpt(source, version, like.end - like.start, dice)
+                return [replace(cut, length=like.length)]
         return []
 
     def cuts(self, source: int, dice: Random) -> tuple[list[Cut], list[Cut], list[Cut]]:
         count = dice.choice([1, 1, 2, MOST_CUTS])
         longest = self._most_frames // count
-        # References are mostly unedited, so half of the anchors are.
-        version = dice.choice([0, dice.randrange(self._footage.versions)])
-        anchor = [self._excerpt(source, version, longest, dice)]
-        other, other_version = dice.choice(self._miner.nearest(source, version))
-        negative = [self._excerpt(other, other_version, longest, dice)]
-        if dice.random() > HARD_SHARE:
-            negative = self._stranger(anchor, longest, False, dice) or negative
+
+        def any_cut(source: int) -> Cut:
+            # References are mostly unedited, so over half of these are.
+            version = dice.choice([0, dice.randrange(self._footage.versions)])
+            cut = self._excerpt(source, version, dice.randint(2, longest), dice)
+            return retimed(cut, longest, dice)
+
+        anchor = [any_cut(source)]
         positive = [self._copy(anchor[0], longest, dice)]
         for _ in range(count - 1):
-            if dice.random() < 0.5 and (extra := self._stranger(negative, longest, False, dice)):
-                anchor += extra
-                if dice.random() < 0.6:
-                    positive.append(self._copy(extra[0], longest, dice))
-            else:
-                positive += self._stranger(anchor, longest, False, dice)
-            negative += self._stranger(anchor, longest, dice.random() < HARD_SHARE, dice)
+            extra, where = any_cut(dice.choice(self.anchors)), dice.random()
+            if where < 0.5:
+                anchor.append(extra)
+            if where < 0.3:
+                positive.append(self._copy(extra, longest, dice))
+            elif where >= 0.5:
+                positive += self._stranger(anchor, extra, False, dice)
+        hard = dice.random() < HARD_SHARE
+        negative = [cut for like in positive for cut in self._stranger(anchor, like, hard, dice)]
+        if not negative:
+            # Among few files an anchor may show them all. Its first cut alone has a stranger.
+            del anchor[1:]
+            negative = self._stranger(anchor, positive[0], hard, dice)
         for cuts in anchor, positive, negative:
             dice.shuffle(cuts)
         return anchor, positive, negative

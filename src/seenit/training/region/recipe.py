@@ -20,6 +20,7 @@ class Recipe(recipes.Recipe):
     batch: int = setting(32, "triplets a step", least=1)
     learning_rate: float = setting(1e-4, "of Adam")
     anneal: bool = setting(False, "lower the rate to 0 by the end, for short runs")
+    cann_rate: float = setting(1.0, "the CANN's share of the learning rate")
     weight_decay: float = setting(1e-4, "of Adam")
     margin: float = setting(1.0, "gamma, of the triplet loss")
     limit_weight: float = setting(0.1, "r, of the loss on values outside [-1, 1]")

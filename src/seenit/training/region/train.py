@@ -84,9 +84,9 @@ def train(
     """Train, or carry on from `checkpoint`. With `held_out`, curves.png is drawn beside it."""
     torch.manual_seed(recipe.seed)
     network, curves = RegionNetwork(recipe).to(best_device()), Curves()
-    optimiser = torch.optim.Adam(
-        network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-    )
+    rest = [value for name, value in network.named_parameters() if not name.startswith("cann.")]
+    groups = [{"params": network.cann.parameters()}, {"params": rest}]
+    optimiser = torch.optim.Adam(groups, weight_decay=recipe.weight_decay, fused=True)
     parts = {"network": network, "optimiser": optimiser, "curves": curves}
     steps_an_epoch = math.ceil(len(triplets.anchors) / recipe.batch)
     steps = steps_left(checkpoint, parts, recipe.epochs * steps_an_epoch)
@@ -100,8 +100,9 @@ def train(
         dice = Random(f"{recipe.seed} {epoch} {turn}")
         drawn = [triplets.draw(anchor, dice) for anchor in order[turn::steps_an_epoch]]
         terms = triplet_losses(network.train(), drawn, recipe, dice)
-        if recipe.anneal:
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 - step / steps.stop)
+        rate = recipe.learning_rate * (1 - step / steps.stop if recipe.anneal else 1)
+        for group, share in zip(optimiser.param_groups, (recipe.cann_rate, 1), strict=True):
+            group["lr"] = rate * share
         total = descend(optimiser, torch.stack(list(terms.values())).sum())
         for name, term in terms.items():
             curves.losses.setdefault(name, []).append(term.item())
