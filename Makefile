@@ -22,10 +22,11 @@ web:
 	cd web && npm ci && npm run check && npm run build
 
 bench: .venv/core
+	$(BIN)/pip install --quiet psutil
 	$(BIN)/python benchmarks/speed.py $(MEDIA)
 
 accuracy: .venv/core
-	$(BIN)/python benchmarks/accuracy.py $(MEDIA) test build/accuracy
+	$(BIN)/python benchmarks/accuracy.py $(MEDIA) test
 
 reproduce: .venv/all
 	$(BIN)/python benchmarks/reproduce.py $(MEDIA)

@@ -18,3 +18,5 @@ class Finding:
     """Why it scores as it does, in plain words, such as "the motion agrees"."""
     lookalike: bool = False
     """The scene is the same, but verification showed it to be other footage."""
+    static: bool = False
+    """Too little moves for its place in the reference to be sure."""

@@ -13,11 +13,13 @@ from seenit.matching.matrix import similarity_matrix
 from seenit.matching.scores import UNPROVEN
 from seenit.settings import Policy
 from seenit.store.store import Store
-from seenit.types import Reference, Segment, Span
+from seenit.types import Evidence, Reference, Segment, Span
 
 SHORTEST_SOUND = 2.0
 FAINT_LIKENESS = 0.15
 """Mean similarity along the sound's line. Unrelated pictures give next to nothing."""
+IN_TIME = 0.04
+BOTH: tuple[Evidence, ...] = ("picture", "sound")
 
 
 def outside_ignored(finding: Finding, reference: Reference) -> Iterator[Finding]:
@@ -45,7 +47,20 @@ def _pictures_follow(segment: Segment, query: Descriptors, ref: Descriptors) -> 
         return False
     expected = segment.ref_start + (matrix.query_times - segment.query_start) * segment.speed
     cells = np.abs(expected[:, None] - matrix.ref_times).argmin(1)
-    return bool(np.median(matrix.values[np.arange(len(cells)), cells]) > FAINT_LIKENESS)
+    on_line = np.median(matrix.values[np.arange(len(cells)), cells])
+    # Two title cards are faintly alike too, but at every pair of moments.
+    return bool(on_line > FAINT_LIKENESS and on_line > np.median(matrix.values) + IN_TIME)
+
+
+def _confirmed(picture: Finding, sound: Finding, reference: Reference) -> Finding:
+    heard, seen = sound.segment, picture.segment
+    # Sound keeps time more exactly than slow footage does.
+    if not in_step(heard, seen) or abs(heard.speed - seen.speed) > 0.01:
+        line = Line(heard.query_start, heard.ref_start, heard.speed)
+        timed = line.segment(seen.query_span, reference.duration)
+        seen = replace(timed, mirrored=seen.mirrored, region=seen.region)
+    notes = (*(picture.notes if picture.score > UNPROVEN else ()), "the sound agrees")
+    return Finding(sound.key, replace(seen, evidence=BOTH), max(picture.score, sound.score), notes)
 
 
 def fuse(
@@ -56,10 +71,8 @@ def fuse(
     store: Store,
 ) -> list[Finding]:
     """Sound confirms pictures that keep time with it. Alone, it can't accuse a video."""
-    if (
-        reference.kind == "sound"
-        or "picture" not in store.collection(reference.collection).evidence
-    ):
+    evidence = store.collection(reference.collection).evidence
+    if reference.kind == "sound" or "picture" not in evidence:
         return sounds
     fused = list(pictures)
     for sound in sounds:
@@ -67,33 +80,20 @@ def fuse(
         during = [
             each for each in pictures if each.segment.query_span.overlap(heard.query_span) > 0
         ]
-        seen = [each for each in during if each.score >= Policy.review and not each.lookalike]
-        # A picture too static to prove anything has no reliable timing of its own.
-        agreeing = [each for each in seen if each.score <= UNPROVEN or in_step(heard, each.segment)]
-        for picture in agreeing if sound.score >= Policy.review else []:
-            span, segment = picture.segment.query_span, picture.segment
-            if not in_step(heard, segment):
-                line = Line(heard.query_start, heard.ref_start, heard.speed)
-                segment = line.segment(span, reference.duration)
-                segment = replace(
-                    segment, mirrored=picture.segment.mirrored, region=picture.segment.region
-                )
-            notes = (*(picture.notes if picture.score > UNPROVEN else ()), "the sound agrees")
-            segment = replace(segment, evidence=("picture", "sound"))
-            fused.append(Finding(sound.key, segment, max(picture.score, sound.score), notes))
-        if (
-            not seen
-            and not any(each.lookalike for each in during)
-            and _pictures_follow(heard, query, store.descriptors(sound.key, heard.ref_span))
+        confirmed = [
+            _confirmed(each, sound, reference)
+            for each in during
+            if min(each.score, sound.score) >= Policy.review
+            and (each.static or in_step(heard, each.segment))
+        ]
+        fused += confirmed
+        judged = confirmed or any(each.lookalike for each in during)
+        if not judged and _pictures_follow(
+            heard, query, store.descriptors(sound.key, heard.ref_span)
         ):
             note = "the sound matches, and what is left of the picture keeps time with it"
-            segment = replace(heard, evidence=("picture", "sound"))
-            fused.append(replace(sound, segment=segment, notes=(note,)))
+            fused.append(replace(sound, segment=replace(heard, evidence=BOTH), notes=(note,)))
         else:
-            note = (
-                "the sound is the same, but not the pictures"
-                if len(query)
-                else "only the sound was compared"
-            )
+            note = "the sound is the same, but no picture confirms it"
             fused.append(replace(sound, score=min(sound.score, UNPROVEN), notes=(note,)))
     return fused

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from seenit.matching.decide import decide, overall
@@ -16,22 +16,18 @@ from seenit.media.walking import sha256
 from seenit.models.encoder import Encoder
 from seenit.settings import Policy
 from seenit.store.store import Store
-from seenit.types import Match, Reference, Result
+from seenit.types import Match, Reference, Result, Segment
 
 
-def _with_identical(
-    findings: list[Finding], references: dict[int, Reference], path: Path, duration: float
-) -> list[Finding]:
-    """The very same bytes settle any doubt about a lookalike."""
-    # Hashing a long file takes a while, so only where the answer could be yes.
-    alike = {key: each for key, each in references.items() if abs(each.duration - duration) < 0.01}
-    digest = sha256(path) if alike else None
-    return [
-        replace(finding, score=1.0, notes=("the files are identical",))
-        if finding.score >= Policy.review and references[finding.key].sha256 == digest
-        else finding
-        for finding in findings
-    ]
+def _identical(reference: Reference, findings: list[Finding]) -> list[Finding]:
+    """The very same bytes settle any doubt, wherever there is something to match on."""
+    if reference.ignored:
+        findings = [finding for finding in findings if finding.score >= Policy.review]
+    else:
+        evidence = tuple(sorted({kind for each in findings for kind in each.segment.evidence}))
+        whole = Segment(0, reference.duration, 0, reference.duration, evidence=evidence)
+        findings = [replace(findings[0], segment=whole)]
+    return [replace(each, score=1.0, notes=("the files are identical",)) for each in findings]
 
 
 def _heard(query: Query, store: Store) -> Iterator[Finding]:
@@ -50,7 +46,7 @@ def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list
     keys, duration = {finding.key for finding in findings}, query.fingerprint.duration
     references = {key: reference for key in keys if (reference := store.by_key(key))}
     findings = discount_shared(findings, store, references, duration)
-    findings = _with_identical(findings, references, path, duration)
+    digest = cache(partial(sha256, path))
     matches = []
     for key, reference in references.items():
         pictures, sounds = (
@@ -58,6 +54,9 @@ def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list
             for kind in ("picture", "sound")
         )
         fused = fuse(pictures, sounds, reference, query.fingerprint.descriptors, store)
+        # Hashing a long file takes a while, so only where the answer could be yes.
+        if abs(reference.duration - duration) < 0.01 and reference.sha256 == digest():
+            fused = _identical(reference, fused) or fused
         matches.append(
             decide(fused, reference, policy.within(store.collection(reference.collection)))
         )

@@ -105,10 +105,10 @@ class Prober:
             best = max(fits.values(), key=lambda fit: fit.likeness)
             near = [
                 n
-                for n in (best.number - 1, best.number + 1)
+                for n in (best.number + step for step in (-3, -1, 1, 3))
                 if n not in fits and self.ref.usable(n)
             ]
-            if not near:
+            if not near or best.likeness > CERTAIN:
                 break
             fits |= {each: self._fit(best.canvas, each, frame) for each in near}
         return max(fits.values(), key=lambda fit: fit.likeness)

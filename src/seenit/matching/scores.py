@@ -27,6 +27,7 @@ class Judgement(NamedTuple):
     score: float
     note: str
     lookalike: bool = False
+    static: bool = False
 
 
 def _sigmoid(logit: float) -> float:
@@ -36,7 +37,8 @@ def _sigmoid(logit: float) -> float:
 def _same_scene(tiles: Tiles, pinned: float, strength: float, support: float = 0) -> float:
     """Pinned tiles weigh most: unlike similarity, they don't come more easily in a big library."""
     # A picture with hardly a corner in it can be laid on many others.
-    likeness = tiles.likeness * min(1, (tiles.pinnable + 6) / 12)
+    corners = 1 if tiles.likeness > 0.95 else min(1, (tiles.pinnable + 6) / 12)
+    likeness = tiles.likeness * corners
     return _sigmoid(3.3 * math.log1p(pinned) + 9 * likeness + 10 * strength + support - 11.7)
 
 
@@ -47,9 +49,12 @@ def _score(scene: float, doubtful: float, proof: float, flaws: float) -> float:
 
 def judge_clip(trace: Trace, strength: float) -> Judgement:
     # Sliding each frame into place, or running at the limit of speed, fits a lookalike too.
-    leeway = 0.13 * trace.travels + 0.15 * (not 0.47 < trace.segment.speed < 2.1)
-    needed = 0.33 + 0.25 / max(trace.motion, 0.1) + leeway
-    proof = _sigmoid(18 * (trace.exactness - needed)) * _sigmoid(8 * (trace.motion - LEAST_MOTION))
+    leeway = 0.1 * trace.travels + 0.15 * (not 0.47 < trace.segment.speed < 2.1)
+    # So does a later moment of a slow pan, for a while.
+    leeway += 0.25 * trace.peters_out * 6 / max(6, trace.motion)
+    needed = 0.38 + 0.3 / max(trace.motion, 0.1) + leeway
+    shown = max(trace.exactness, trace.agreement - 0.2)
+    proof = _sigmoid(18 * (shown - needed)) * _sigmoid(8 * (trace.motion - LEAST_MOTION))
     scene = _same_scene(
         trace.tiles, trace.tiles.pinned * 1.3, strength, proof * min(trace.motion, 6)
     )
@@ -58,22 +63,25 @@ def judge_clip(trace: Trace, strength: float) -> Judgement:
         return Judgement(NO_EVIDENCE * scene, PLAIN)
     if proof > PROVED:
         return Judgement(_score(scene, SAME_SCENE, proof, flaws), "the motion agrees")
-    if trace.motion > 0.5 and trace.exactness < 0.25:
+    if trace.motion > (0.5 if trace.alone else LEAST_MOTION) and trace.exactness < 0.25:
         score = _score(scene, OTHER_FOOTAGE + 0.4 * trace.exactness, 0, flaws)
         return Judgement(score, "the scene may be the same, but the motion differs", lookalike=True)
     if trace.alone:
         return Judgement(_score(scene, OTHER_FOOTAGE, 0, flaws), "a single frame looks alike")
-    if trace.motion < 2 * LEAST_MOTION:
+    if static := trace.motion < 2 * LEAST_MOTION:
         note = "too static or too short to tell from another take of the scene"
     else:
         note = "the scene is the same, but the motion agrees only in part"
-    return Judgement(min(_score(scene, SAME_SCENE, proof, flaws), UNPROVEN), note)
+    return Judgement(min(_score(scene, SAME_SCENE, proof, flaws), UNPROVEN), note, static=static)
 
 
 def judge_still(
-    seen: Resemblance, strength: float, moment: Step | None, in_video: bool
+    seen: Resemblance, strength: float, moment: Step | None, in_video: bool, from_video: bool
 ) -> Judgement:
-    """`moment` compares what sets the still and the frame apart from a fixed camera's scene."""
+    """`moment` compares what sets the still and the frame apart from a fixed camera's scene.
+
+    `in_video` says that either side is a video, and `from_video` that the reference is.
+    """
     coarse, fine = seen.coarse, seen.fine
     # A still falls between two previews, so what moved in that time is out of place.
     moved = (coarse.displaced + fine.displaced / 3) * (0.5 if in_video else 0)
@@ -81,9 +89,14 @@ def judge_still(
     if seen.plain and in_video:
         return Judgement(NO_EVIDENCE * scene, PLAIN)
     parallax = fine.displaced / (fine.pinnable + 5)
-    in_place = 8 * coarse.pinned / (coarse.pinnable + 2) + 6 * fine.pinned / (fine.pinnable + 5)
-    detail = _sigmoid(in_place - 18 * parallax - 5)
-    timing = moment.weight * _sigmoid(15 * (moment.agreement - 0.55)) if moment else 1
+    shares = coarse.pinned / (coarse.pinnable + 2), fine.pinned / (fine.pinnable + 5)
+    # The next moments of any shot agree in the thumbnail, so there the fine detail decides.
+    in_place = 3 * shares[0] + 10 * shares[1] - 1 if from_video else 8 * shares[0] + 6 * shares[1]
+    detail = _sigmoid(in_place - 18 * parallax - 5.6)
+    timing = 1.0
+    if moment:
+        margin = min(moment.agreement - 0.62, moment.exactness - 0.4)
+        timing = moment.weight * _sigmoid(15 * margin)
     proof = detail * timing * (0.4 if seen.plain else 1) * (0.2 if seen.panned else 1)
     score = _score(scene, SAME_SCENE, proof, 1 - coarse.likeness)
     if proof > PROVED:

@@ -22,7 +22,7 @@ SLACK, WIDEST_SLACK = 0.1, 0.6
 PROOF = 4.5
 """Steps of agreeing motion after which the walk may leap over what the search vouches for."""
 MOST_STEPS = 60
-CUT = 0.45
+CUT, BEYOND = 0.45, 0.15
 SHORTEST = 1.5
 
 
@@ -42,6 +42,8 @@ class Trace:
     """Only the anchor matched, although both files go on."""
     plain: bool
     travels: bool
+    peters_out: bool
+    """It stops matching in the middle of one of the query's shots."""
 
 
 def _step(before: Probe, after: Probe) -> Step:
@@ -56,7 +58,7 @@ class Tracer:
         self._kept = {anchor.number: (anchor.time, anchor.certainty, anchor.likeness)}
         self._steps: list[Step] = []
         self._refusals: list[Step] = []
-        self._travels = False
+        self._travels = self._peters_out = False
         self._shifts = [anchor.shift]
         self._line = self._first = self._first_line()
 
@@ -194,13 +196,15 @@ class Tracer:
             if first + SLACK < failed < last - SLACK:
                 limit, guess = failed, (edge.time + failed) / 2
         limit = float(np.clip(limit, edge.time - 2, edge.time + 2))
-        frames = self._query.between(*sorted((edge.time, limit)))[::direction]
+        frames = self._query.between(*sorted((edge.time, limit + direction * BEYOND)))[::direction]
         canvas = self._prober.canvas
         details = [canvas.query(frame.grey, edge.shift) for frame in frames]
         links = np.array([cosine(inner, outer) for inner, outer in pairwise(details)] + [1, 1])
         weakest, next_weakest = np.argsort(links)[:2]
         # Fast motion weakens every link, and a cut only one.
         if edge.blank or links[weakest] >= min(CUT, 0.65 * links[next_weakest]):
+            goes_on = self._query.duration - guess if direction > 0 else guess
+            self._peters_out |= bool(goes_on > 1 and not edge.blank)
             return float(guess)
         if self._ref.usable(beyond) and cosine(canvas.ref(self._ref[beyond]), details[-1]) > 0.3:
             return limit  # The reference has this cut too.
@@ -226,4 +230,5 @@ class Tracer:
             len(shown) == 1 and min(self._query.duration, self._ref.duration) > SHORTEST,
             all(is_plain(self._ref[number]) for number in shown),
             self._travels,
+            self._peters_out,
         )

@@ -77,7 +77,14 @@ class Candidate:
         return self._finding(Segment(time, time, moment, moment), scores.judge_unplaced(strength))
 
     def _finding(self, segment: Segment, judgement: scores.Judgement) -> Finding:
-        return Finding(self.key, segment, judgement.score, (judgement.note,), judgement.lookalike)
+        return Finding(
+            self.key,
+            segment,
+            judgement.score,
+            (judgement.note,),
+            judgement.lookalike,
+            judgement.static,
+        )
 
     def _by_descriptors(self, seed: int) -> Finding:
         points, query = self.points, self.viewer.footage
@@ -129,11 +136,12 @@ class Candidate:
             residual = scene.residuals[scene.numbers.index(number)]
             moment = compare_change(residual, scene.residual(canvas.query(frame)))
         seen = resemblance(canvas, self.ref[number], frame)
-        # A video's camera moves on between one preview and the next.
-        seen = replace(seen, panned=seen.panned and self.ref.is_still)
+        # A video's camera moves on a little between one preview and the next.
+        between = 0 < number < len(self.ref) - 1 and canvas.share > 0.9
+        seen = replace(seen, panned=seen.panned and not between)
         log.debug("%s %s", seen, moment)
         in_video = not (self.ref.is_still and self.viewer.footage.is_still)
-        return scores.judge_still(seen, strength, moment, in_video), number
+        return scores.judge_still(seen, strength, moment, in_video, not self.ref.is_still), number
 
     def _still(self, prober: Prober, frame: Shown, number: int, seed: int) -> Finding:
         canvas = prober.canvas
