@@ -6,18 +6,23 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from seenit import jobs
 from seenit.batch import Batch, PathLike, Paths
 from seenit.errors import LibraryError, SeenitError, UnreadableError
-from seenit.fingerprint import Preview, Similarity
 from seenit.media.walking import sha256
 from seenit.settings import DEFAULT_COLLECTION, SHIPPED_ENCODER, Policy, default_library
-from seenit.store.store import Store
+from seenit.store.database import Database
+from seenit.store.references import References
 from seenit.types import Added, Collection, Reference, Result, Span
 from seenit.workers import OnProgress, Workers, cores
+
+if TYPE_CHECKING:
+    from seenit.fingerprint import Preview, Similarity
+    from seenit.store.store import Store
 
 
 class Library:
@@ -40,7 +45,7 @@ class Library:
         self.path = Path(path or default_library()).expanduser().absolute()
         self.cores, self.device = jobs or cores(), device
         self._encoder = Path(encoder) if encoder else None
-        self._store: Store | None = None
+        self._opened: Database | None = None
         self._opening = threading.Lock()
         self._borrowed = executor is not None
         if scheduler:
@@ -67,19 +72,32 @@ class Library:
             yield library
 
     @property
-    def store(self) -> Store:
+    def _database(self) -> Database:
         with self._opening:
-            if self._store is None:
-                self._store = Store.open(self.path)
-            return self._store
+            if self._opened is None:
+                self._opened = Database.open(self.path)
+            return self._opened
+
+    @property
+    def _references(self) -> References:
+        return References(self._database)
+
+    @cached_property
+    def store(self) -> "Store":
+        # It brings NumPy, which takes longer to load than all else that a check needs here.
+        from seenit.store.store import Store
+
+        return Store(self._database)
 
     def create(self) -> None:
         """Make the library if it isn't there yet."""
+        from seenit.store.store import Store
+
         if self._encoder:
             self.executor.submit(jobs.try_encoder, self._encoder.absolute()).result()
         with self._opening:
-            if self._store is None:
-                self._store = Store.create(self.path, self._encoder or SHIPPED_ENCODER)
+            if self._opened is None:
+                self._opened = Store.create(self.path, self._encoder or SHIPPED_ENCODER).database
         if self._encoder and sha256(self._encoder) != sha256(self.store.encoder):
             raise LibraryError(f"{self.path} has another encoder: change it with `seenit reindex`")
 
@@ -112,6 +130,8 @@ class Library:
 
         `details` gives single files a collection and a label of their own.
         """
+        if batch.files and isinstance(self.executor, Workers):
+            self.executor.start("seenit.store.store")
         self.create()
         work = batch.run(self.executor, self.cores, jobs.read, self.path, self.device, previews)
         for path, reading in work:
@@ -164,11 +184,11 @@ class Library:
             for path, outcome in batch.run(self.executor, self.cores, jobs.check, *settings)
         )
 
-    def similarity(self, path: PathLike, id: str) -> Similarity:
+    def similarity(self, path: PathLike, id: str) -> "Similarity":
         """The matrix of a file against one reference, pooled to at most 400 moments a side."""
         return self.similarities(path, [id])[0]
 
-    def similarities(self, path: PathLike, ids: Sequence[str]) -> list[Similarity]:
+    def similarities(self, path: PathLike, ids: Sequence[str]) -> list["Similarity"]:
         """`similarity` against several references, from one reading of the file."""
         keys = [self.store.key(id) for id in ids]
         call = Path(path).absolute(), self.cores, self.path, self.device, keys
@@ -180,10 +200,10 @@ class Library:
             jobs.snapshots, Path(path).absolute(), list(times), side
         ).result()
 
-    def previews(self, id: str, span: Span | None = None) -> list[Preview]:
+    def previews(self, id: str, span: Span | None = None) -> list["Preview"]:
         return self.store.previews(self.store.key(id), span)
 
-    def preview(self, id: str, time: float) -> Preview | None:
+    def preview(self, id: str, time: float) -> "Preview | None":
         """The preview nearest to a moment of a reference, if it keeps any."""
         times = self.store.preview_times(self.store.key(id))
         if not len(times):
@@ -197,29 +217,29 @@ class Library:
 
     def ignore(self, id: str, spans: Sequence[Span]) -> Reference:
         """Set the stretches of a reference that are not to be matched, such as its intro."""
-        return self.store.ignore(id, spans)
+        return self._references.ignore(id, spans)
 
     def collections(self) -> list[Collection]:
-        return self.store.collections()
+        return self._references.collections()
 
     def set_collection(self, collection: Collection) -> None:
         Policy().within(collection)
-        self.store.set_collection(collection)
+        self._references.set_collection(collection)
 
     def __getitem__(self, id: str) -> Reference:
-        return self.store.get(id)
+        return self._references.get(id)
 
     def __iter__(self) -> Iterator[Reference]:
-        return self.store.references()
+        return self._references.references()
 
     def __len__(self) -> int:
-        return len(self.store)
+        return len(self._references)
 
     def close(self) -> None:
         if not self._borrowed:
             self.executor.shutdown(cancel_futures=True)
-        if self._store is not None:
-            self._store.close()
+        if self._opened is not None:
+            self._opened.close()
 
     def __enter__(self) -> Self:
         return self

@@ -5,6 +5,7 @@ a `ProcessPoolExecutor` for every job in it.
 """
 
 import contextlib
+import importlib
 import os
 import pickle
 import queue
@@ -58,11 +59,11 @@ def _relay(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
 
 
 class _Process:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
         start = f"import sys; sys.path[:] = {sys.path!r}; import seenit.workers as w; w.serve()"
         pipe = subprocess.PIPE
         self.child = subprocess.Popen(
-            [sys.executable, "-c", start],
+            [sys.executable, "-c", start, *modules],
             stdin=pipe,
             stdout=pipe,
             env=os.environ | ONE_THREAD | KEEP_MEMORY,
@@ -109,6 +110,12 @@ class Workers(Executor):
         self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
         self._processes: set[_Process] = set()
         self._stop = weakref.finalize(self, _stop_all, self._processes)
+
+    def start(self, *modules: str) -> None:
+        """Have a first process import what a job will need, while the caller gets that ready."""
+        if not self._processes:
+            self._processes.add(process := _Process(*modules))
+            self._idle.put(process)
 
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         return self.watch(None, fn, *args, **kwargs)
@@ -168,6 +175,9 @@ def serve() -> None:
             traceback.print_exc()
         os._exit(0)
 
+    # Before listening, as unpickling a job would import on a second thread.
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     threading.Thread(target=listen).start()
     while job := jobs.get():
         function, args, kwargs = job

@@ -111,6 +111,17 @@ def test_against_needs_no_library_but_readable_references(seenit, archive, tmp_p
     assert not (tmp_path / "library").exists()
 
 
+def test_a_check_leaves_all_that_is_heavy_to_its_worker(seenit, archive, tmp_path):
+    photo, library = archive / "photo.jpg", tmp_path / "library"
+    assert seenit("add", photo)[0] == 0
+    script = (
+        "import sys; from seenit.cli.main import main; "
+        "print(main(sys.argv[1:]), 'numpy' in sys.modules)"
+    )
+    command = sys.executable, "-c", script, "check", photo, "--library", library
+    assert subprocess.check_output(command, text=True).split()[-2:] == ["1", "False"]
+
+
 def test_help_loads_nothing_heavy():
     script = (
         "import sys; from seenit.cli.main import build_parser; build_parser(); "

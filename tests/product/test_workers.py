@@ -22,6 +22,13 @@ def test_a_hang_costs_one_job():
         assert workers.submit(abs, -3).result() == 3
 
 
+def test_a_worker_started_early_takes_the_first_job():
+    loaded = "'colorsys' in __import__('sys').modules"
+    with Workers(2) as workers:
+        workers.start("colorsys")
+        assert workers.submit(eval, loaded, {}).result()
+
+
 def test_a_worker_stays_warm_and_what_it_prints_does_no_harm():
     heard = []
     with Workers(2) as workers:

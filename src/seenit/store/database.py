@@ -83,7 +83,15 @@ class Database:
         self._connections: weakref.WeakSet[sqlite3.Connection] = weakref.WeakSet()
         self._connecting = threading.Lock()
 
-    def require_format(self) -> None:
+    @classmethod
+    def open(cls, folder: Path) -> "Database":
+        if not (folder / CATALOGUE).is_file():
+            raise LibraryError(f"there is no library at {folder}: make one with `seenit add`")
+        database = cls(folder.resolve())
+        database._require_format()
+        return database
+
+    def _require_format(self) -> None:
         folder = self.folder
         # Closing a connection that may write would fold a newer version's log into its file.
         with explained(folder), closing(self.connect(read_only=self._has_log())) as probe:

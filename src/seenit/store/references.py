@@ -5,13 +5,15 @@ import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from seenit.errors import LibraryError, SeenitError
-from seenit.fingerprint import Fingerprint
 from seenit.settings import Policy
 from seenit.store.database import Database
 from seenit.types import Collection, Evidence, Reference, Span
+
+if TYPE_CHECKING:
+    from seenit.fingerprint import Fingerprint
 
 ID_LENGTH = 10
 PAGE = 1000
@@ -72,7 +74,7 @@ def _merged(spans: Sequence[Span], duration: float) -> list[list[float]]:
 
 def insert(
     connection: sqlite3.Connection,
-    fingerprint: Fingerprint,
+    fingerprint: "Fingerprint",
     name: str,
     sha256: str,
     collection: str,
@@ -104,7 +106,7 @@ def insert(
 
 
 class References:
-    """The part of `Store` that knows nothing of pictures or sound."""
+    """The part of `Store` that knows nothing of pictures or sound, and so loads no NumPy."""
 
     def __init__(self, database: Database) -> None:
         self.database = database

@@ -34,13 +34,7 @@ class Store(references.References):
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
-        if cls.stand_in:
-            return cls.stand_in(folder)
-        if not (folder / CATALOGUE).is_file():
-            raise LibraryError(f"there is no library at {folder}: make one with `seenit add`")
-        database = Database(folder.resolve())
-        database.require_format()
-        return cls(database)
+        return cls.stand_in(folder) if cls.stand_in else cls(Database.open(folder))
 
     @classmethod
     def create(cls, folder: Path, encoder: Path) -> "Store":
