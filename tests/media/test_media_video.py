@@ -127,6 +127,21 @@ def test_windows_in_any_order_equal_one_reading_and_the_samples(made, name):
         assert not list(media.frames(5, 6, 64))
 
 
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.filterwarnings("error::av.error.UnusedOptionWarning")
+def test_windows_are_the_same_on_the_threads_of_the_samples(made, name):
+    def windows(threads):
+        with open_media(made(name)) as media:
+            list(media.samples(64, 0.5, threads))
+            return [
+                (frame.time, frame.pixels.tobytes())
+                for start, end in [(2.9, 3.3), (3.3, 3.5), (0, 0.3), (1.5, 2.3), (3.8, 4), (1, 1)]
+                for frame in media.frames(start, end, 64, wanted=lambda t: round(t * RATE) % 3)
+            ]
+
+    assert windows(3) == windows(1) != []
+
+
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(
     st.sampled_from(["plain.mp4", "open_gop.mp4", "ten_bit.mp4"]),

@@ -93,6 +93,7 @@ class Media(ABC):
         The first is the one on screen at `start`, so its time may be a little earlier.
         `wanted` is asked once about each frame's time, in order, but some frames ahead of what
         has been yielded. A new call ends the iterator of the one before.
+        Once `samples` has read the whole file without trouble, this may use as many threads.
         """
 
     @abstractmethod

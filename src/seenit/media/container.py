@@ -1,7 +1,6 @@
 """An FFmpeg demuxer that reads one file and nothing else."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
@@ -20,13 +19,10 @@ from seenit.workers import report
 
 Packet: TypeAlias = "av.Packet[Any]"
 
-OPTIONS = {
-    "protocol_whitelist": "none",
-    "format_whitelist": DEMUXERS,
-    # Transport streams that were joined may number their tracks differently.
-    "merge_pmt_versions": "1",
-}
-warnings.filterwarnings("ignore", "The demuxer did not use.*merge_pmt_versions")
+OPTIONS = {"protocol_whitelist": "none", "format_whitelist": DEMUXERS}
+# Transport streams that were joined may number their tracks differently.
+FORMAT_OPTIONS = {"mpegts": {"merge_pmt_versions": "1"}}
+"""PyAV warns of an option that the demuxer lacks, so these wait until the format is known."""
 BYTES_A_READ = 1 << 17
 ERRORS_IN_A_ROW = 100
 RAW_VIDEO = {
@@ -75,12 +71,15 @@ class Container:
         self.file = open_file(path)
         self.size = path.stat().st_size
         self.errors = 0
+        self.format = ""
         try:
             self._open()
+            self.format = self.av.format.name.split(",")[0]
+            if self.format in FORMAT_OPTIONS:
+                self._reopen()
         except BaseException:
             self.file.close()
             raise
-        self.format = self.av.format.name.split(",")[0]
         self.streamed = self.format in STREAMED
 
     def _open(self) -> None:
@@ -89,7 +88,7 @@ class Container:
                 _Nameless(self.file),
                 "r",
                 options={"max_pixels": str(limits.VIDEO_PIXELS), "threads": "1"},
-                container_options=OPTIONS,
+                container_options=OPTIONS | FORMAT_OPTIONS.get(self.format, {}),
                 buffer_size=BYTES_A_READ,
             )
         except av.FFmpegError as error:
@@ -101,9 +100,12 @@ class Container:
     def rewind(self) -> None:
         """Not every demuxer can seek, but each can be opened again."""
         if not self._at_start:
-            self.av.close()
-            self.file.seek(0)
-            self._open()
+            self._reopen()
+
+    def _reopen(self) -> None:
+        self.av.close()
+        self.file.seek(0)
+        self._open()
 
     def seek(self, offset: int, index: int, in_bytes: bool = False) -> bool:
         self._at_start = False

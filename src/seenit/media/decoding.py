@@ -13,6 +13,14 @@ from seenit.media.scaling import Scaler
 from seenit.media.tracks import Coded, Run, Track
 
 TICKS = 1_000_000
+PIXELS_IN_DECODERS = 70_000_000
+"""Each decoder holds up to 16 frames, so large frames get fewer threads."""
+MOST_THREADS = 16
+
+
+def affordable_threads(track: Track, threads: int) -> int:
+    width, height = track.geometry.stored
+    return max(1, min(threads, MOST_THREADS, PIXELS_IN_DECODERS // (width * height or 1)))
 
 
 class Decoded(NamedTuple):

@@ -21,7 +21,7 @@ SAME_JUMP = 2.0
 """Sound and pictures whose clocks jumped by amounts this close jumped together."""
 
 
-class Listener:
+class SoundDecoder:
     def __init__(
         self,
         container: Container,

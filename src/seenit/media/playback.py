@@ -12,7 +12,7 @@ from av.video.frame import VideoFrame
 
 from seenit.media.base import SAME_MOMENT, Frame, Wanted
 from seenit.media.container import Container
-from seenit.media.decoding import Decoded, Decoder
+from seenit.media.decoding import Decoded, Decoder, affordable_threads
 from seenit.media.seeking import Seeker
 from seenit.media.tracks import Run, Track
 from seenit.workers import report
@@ -22,6 +22,8 @@ NEAR = 2.0
 LEAD_INS = (2.0, 12.0)
 """Seconds to start early where a key frame only begins to refresh the picture."""
 RUNS_IN_HAND = 3
+PLAYER_THREADS = 4
+"""Each adds a frame of delay, which is decoded in vain at every jump."""
 QUIET_SECONDS = 2.0
 """A call that ends sooner is a small part of some job, whose progress it can't tell."""
 
@@ -38,9 +40,13 @@ _NOTHING = _Showing(-math.inf, -math.inf)
 class Player:
     """It has a demuxer of its own, so it can be used in the middle of sampling."""
 
-    def __init__(self, path: Path, track: Track) -> None:
+    def __init__(self, path: Path, track: Track, threads: int) -> None:
         self._container, self._track = Container(path), track
         self._seeker, self._decoder = Seeker(self._container, track), Decoder(track)
+        # Where frames are counted, an error that a thread reports late would shift their times.
+        self._threads = (
+            1 if track.counted else affordable_threads(track, min(threads, PLAYER_THREADS))
+        )
         self._lead_ins, self._lead_in = list(LEAD_INS), 0.0
         self._calls, self._called = 0, 0.0
         self._asked = _NOTHING
@@ -173,7 +179,7 @@ class Player:
             self._ready += self._decoder.drain()
             self._started = None
         if not self._started:
-            self._decoder.restart(run)
+            self._decoder.restart(run, threads=self._threads)
             self._started, self._warm = run, False
         coded = run.coded[self._fed]
         # The next window may well begin with the last picture of this one.

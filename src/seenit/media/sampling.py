@@ -10,14 +10,11 @@ from dataclasses import dataclass
 
 from seenit.media import limits
 from seenit.media.base import Frame, fit
-from seenit.media.decoding import Decoded, Decoder
+from seenit.media.decoding import Decoded, Decoder, affordable_threads
 from seenit.media.planning import references
 from seenit.media.tracks import Moment, Run, Track
 from seenit.workers import report
 
-PIXELS_IN_DECODERS = 70_000_000
-"""Each decoder holds up to 16 frames, so large frames get fewer threads."""
-MOST_THREADS = 16
 ROUGH_SHRINK = 2.0
 ROUGH_BITS = 0.3
 """The loop filter is left out only where shrinking by so much hides the blocks, and the stream has
@@ -49,9 +46,7 @@ class Sampler:
     def __init__(self, track: Track, side: int, threads: int, share: Callable[[], float]) -> None:
         width, height = track.geometry.stored
         self._track, self._side, self._share = track, side, share
-        self._threads = max(
-            1, min(threads, MOST_THREADS, PIXELS_IN_DECODERS // (width * height or 1))
-        )
+        self._threads = affordable_threads(track, threads)
         self._shrinks = max(width, height) >= ROUGH_SHRINK * side
         self._kept_pixels = math.prod(fit(width or 1, height or 1, side))
         self._idle: queue.SimpleQueue[Decoder] = queue.SimpleQueue()

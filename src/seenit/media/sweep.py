@@ -1,9 +1,9 @@
-"""One reading of every packet in a file: it feeds the listeners, and notices what is missing."""
+"""One reading of every packet in a file: it passes on the sound, and notices what is missing."""
 
 from collections.abc import Iterator, Mapping
 
 from seenit.media.container import Container, Packet
-from seenit.media.listening import Listener
+from seenit.media.listening import SoundDecoder
 from seenit.media.walking import open_file
 from seenit.workers import report
 
@@ -18,10 +18,10 @@ TRANSPORT_PACKETS = (188, 192, 204)
 
 class Sweep:
     def __init__(
-        self, container: Container, listeners: Mapping[int, Listener], quiet: bool = False
+        self, container: Container, sounds: Mapping[int, SoundDecoder], quiet: bool = False
     ) -> None:
         """A quiet one shows that it is alive, but isn't the progress of the job."""
-        self._container, self._listeners, self._quiet = container, listeners, quiet
+        self._container, self._sounds, self._quiet = container, sounds, quiet
         self._ticks = [float(stream.time_base) for stream in container.av.streams]
         self._ends: dict[int, float] = {}
         self._read_to = 0
@@ -42,12 +42,12 @@ class Sweep:
             self._torn |= packet.is_corrupt
             if stream == index:
                 yield packet
-            elif listener := self._listeners.get(stream):
-                listener.hear(packet)
+            elif sound := self._sounds.get(stream):
+                sound.hear(packet)
             if not count % PACKETS_A_REPORT:
                 report(0 if self._quiet else container.share_read)
-        for listener in self._listeners.values():
-            listener.finish()
+        for sound in self._sounds.values():
+            sound.finish()
 
     def _look_for_hole(self, packet: Packet, time: float) -> None:
         if (position := packet.pos) is None:

@@ -9,7 +9,7 @@ from seenit.errors import UnreadableError
 from seenit.media import limits
 from seenit.media.base import Frame, Media, OnSound, Wanted
 from seenit.media.container import Container
-from seenit.media.listening import Listener
+from seenit.media.listening import SoundDecoder
 from seenit.media.planning import plan
 from seenit.media.playback import Player
 from seenit.media.sampling import Sampler
@@ -41,6 +41,7 @@ class Recording(Media):
         self.problems = []
         self._duration = None if container.streamed else self._stated
         self._players: dict[int, Player] = {}
+        self._player_threads = 1
 
     @property
     def duration(self) -> float:
@@ -62,8 +63,8 @@ class Recording(Media):
         container.rewind()
         timelines = [Timeline(track) for track in self._tracks]
         samplers = [Sampler(t, side, threads, partial(self._share, t)) for t in self._tracks]
-        listeners = self._listeners(on_sound, timelines)
-        sweep = Sweep(container, listeners)
+        sounds = self._sound_decoders(on_sound, timelines)
+        sweep = Sweep(container, sounds)
         if not timelines:
             deque(sweep.packets(None), 0)
         seen = False
@@ -75,24 +76,26 @@ class Recording(Media):
             for frame in sampler.frames(planned, partial(self._rescue, track, side)):
                 seen = True
                 yield frame
-        if not seen and not any(listener.heard for listener in listeners.values()):
+        if not seen and not any(sound.heard for sound in sounds.values()):
             raise UnreadableError("none of it can be decoded; it is damaged or encrypted")
-        self._duration = _end(sweep, timelines, list(listeners.values()))
+        self._duration = _end(sweep, timelines, list(sounds.values()))
         damaged = container.errors + sweep.holes + sum(each.damaged for each in samplers)
-        damaged += sum(each.damaged for each in listeners.values())
+        damaged += sum(each.damaged for each in sounds.values())
         missed = [time for sampler in samplers for time in sampler.missed]
         self.problems = list(self._problems(sweep, damaged, missed))
+        # How damage is concealed depends on the threads, and no result may.
+        self._player_threads = 1 if self.problems else threads
 
-    def _listeners(
+    def _sound_decoders(
         self, on_sound: OnSound | None, timelines: list[Timeline]
-    ) -> dict[int, Listener]:
+    ) -> dict[int, SoundDecoder]:
         # With no pictures, only decoding the sound can tell whether the file is whole.
         if not on_sound and timelines:
             return {}
         container, pictures = self._container, next(iter(timelines), None)
         streams = [stream for stream in container.av.streams.audio if stream.index in self._sounds]
         return {
-            stream.index: Listener(
+            stream.index: SoundDecoder(
                 container, stream, number, on_sound or (lambda _: None), pictures
             )
             for number, stream in enumerate(streams)
@@ -126,7 +129,9 @@ class Recording(Media):
         if not 0 <= track < len(self._tracks):
             return iter(())
         if track not in self._players:
-            self._players[track] = Player(self._container.path, self._tracks[track])
+            self._players[track] = Player(
+                self._container.path, self._tracks[track], self._player_threads
+            )
         return self._players[track].frames(start, end, side, wanted)
 
     def close(self) -> None:
@@ -135,8 +140,8 @@ class Recording(Media):
         self._container.close()
 
 
-def _end(sweep: Sweep, timelines: list[Timeline], listeners: list[Listener]) -> float:
-    ends = [timeline.end for timeline in timelines] + [listener.end for listener in listeners]
-    if not listeners and sweep.sound_end:
+def _end(sweep: Sweep, timelines: list[Timeline], sounds: list[SoundDecoder]) -> float:
+    ends = [timeline.end for timeline in timelines] + [sound.end for sound in sounds]
+    if not sounds and sweep.sound_end:
         ends.append(sweep.sound_end + (timelines[0].shift if timelines else 0))
     return round(max([0.0, *ends]), 6)
