@@ -75,15 +75,20 @@ def test_methods_are_scored_and_reported(built, capsys):
     by_name = {(line["method"], line["kind"]): line for line in lines}
     assert len(by_name) == 6 and not any(line["unreadable"] for line in lines)
     assert by_name["seenit", "still"]["copies"]["placed"]["count"] > 0
+    stills = by_name["seenit", "still"]["search"]["all"]
+    assert 0 < stills["shot"]["count"] <= stills["video"]["count"]
+    assert not by_name["seenit", "image"]["search"]
     assert by_name["descriptor", "image"]["map"] > 0.6
     assert "<svg" in (built / "report.html").read_text(encoding="utf-8")
 
 
 def test_answers_are_kept_between_runs(built, monkeypatch, capsys):
-    command = built, "--method", "phash", "--kinds", "image", "--jobs", "1"
+    command = built, "--method", "phash", "--kinds", "image,still", "--jobs", "1"
     assert evaluate(*command) == 0
     first = capsys.readouterr().out
+    assert "shot accuracy" in first
     monkeypatch.delattr(phash, "search")
+    monkeypatch.delattr("seenit.evaluation.report.shots_of")
     assert evaluate(*command) == 0
     assert capsys.readouterr().out == first
 

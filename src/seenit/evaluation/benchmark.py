@@ -8,7 +8,7 @@ from typing import Any
 
 from seenit.errors import SeenitError
 from seenit.evaluation.metrics import Ties
-from seenit.tables import read_table, write_table
+from seenit.tables import read_number, read_table, write_table
 from seenit.types import Span
 
 SOUGHT = {
@@ -154,7 +154,7 @@ def pair_of(row: dict[str, str], path: Path) -> Pair:
     """From a row with the names of `Pair`'s fields. Empty cells keep their defaults."""
     names = "query_start", "query_end", "ref_start", "ref_end", "speed", "score"
     try:
-        numbers = {name: float(row[name]) for name in names if row.get(name)}
+        numbers = {name: read_number(row[name]) for name in names if row.get(name)}
     except ValueError as error:
         raise SeenitError(f"{path}, in a row of {row['query']}: {error}") from error
     if not all(map(math.isfinite, numbers.values())):

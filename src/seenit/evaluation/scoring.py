@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from seenit.evaluation.metrics import Curve, confusion, mean_ap, pair_curve
 from seenit.evaluation.running import Answer, judged
 from seenit.evaluation.segments import best_scores, by_pair, is_placed, segment_curve
 from seenit.settings import Policy
+
+if TYPE_CHECKING:
+    from seenit.evaluation.shot_search import Accuracy
 
 UNSCORED = -math.inf
 STEPS = 20
@@ -91,6 +95,8 @@ class Figures:
     thresholds: list[Threshold]
     curve: list[tuple[float, float]]
     """Recall and precision."""
+    search: dict[str, "Accuracy"] = field(default_factory=dict)
+    """Of stills only: for all of them, and under each of the attacks AT1 to AT10."""
 
 
 class Scoring:

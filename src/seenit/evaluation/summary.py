@@ -8,7 +8,10 @@ Table = tuple[list[str], list[list[object]]]
 
 
 def tables(figures: Sequence[Figures]) -> Iterator[Table]:
-    """Every method's ranking metrics, then the verdicts of those with thresholds of their own."""
+    """Every method's ranking metrics, then the verdicts of those with thresholds of their own.
+
+    Last come the video and shot accuracy of each method on stills.
+    """
     rows: list[list[object]] = []
     for one in figures:
         metrics = one.uap, one.map, one.segment_ap, max(row.f1 for row in one.thresholds)
@@ -24,4 +27,9 @@ def tables(figures: Sequence[Figures]) -> Iterator[Table]:
         yield (
             ["false matches", "flagged", "to review"],
             [[role, row.flagged, row.reviewed] for role, row in one.false_matches.items()],
+        )
+    for one in (one for one in figures if one.search):
+        yield (
+            [f"{one.method}: stills", "video accuracy", "shot accuracy"],
+            [[name, row.video, row.shot] for name, row in one.search.items()],
         )
