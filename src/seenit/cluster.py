@@ -29,7 +29,9 @@ from seenit.workers import PATIENCE, Workers
 try:
     import distributed
 except ImportError as error:
-    raise SeenitError("a cluster needs Dask: pip install 'seenit[cluster]'") from error
+    raise SeenitError(
+        'a cluster needs Dask: run `pip install ".[cluster]"` in a clone of seenit'
+    ) from error
 
 # Their methods have no annotations.
 Client: Any = distributed.Client

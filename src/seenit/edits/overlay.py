@@ -35,7 +35,7 @@ def written(
     words = words.upper() if kit.dice.random() < 0.4 else words
     mask = _lettering(words, kit.dice.randint(0, 1), max(4, round(height * picture.shape[0])))
     left, top = round(x * picture.shape[1]), round(y * picture.shape[0])
-    return pasted(picture, filled(*mask.shape[::-1], colour), left, top, mask * opacity)
+    return pasted(picture, filled(mask.shape[1], mask.shape[0], colour), left, top, mask * opacity)
 
 
 def text(picture: Pixels, kit: Kit) -> Pixels:

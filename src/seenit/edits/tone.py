@@ -124,7 +124,8 @@ def halftone(picture: Pixels, kit: Kit) -> Pixels:
     pitch = max(picture.shape) / kit.dice.uniform(60, 110)
     down, across = (np.sin(np.arange(size) * 2 * np.pi / pitch) for size in picture.shape[:2])
     screen = 128 + 120 * np.outer(down, across)
-    return (picture > screen[..., None]).astype(np.uint8) * 255
+    dots: Pixels = (picture > screen[..., None]).astype(np.uint8) * 255
+    return dots
 
 
 def cartoon(picture: Pixels, kit: Kit) -> Pixels:
