@@ -28,7 +28,7 @@ from seenit.evaluation.summary import tables
 from seenit.tables import read_table
 from seenit.workers import Workers
 
-SEEDS = {"dev": 1, "test": 2}
+SEEDS = {"dev": 1, "test": 3}
 TRAINED_IMAGES_KEPT = 0.06
 """They outnumber the rest, and would make the descriptor look better than it is."""
 
@@ -150,7 +150,7 @@ def check_pairs(media: Path, workers: Workers) -> None:
 
 def measure(args: argparse.Namespace, bench: Bench) -> None:
     labels, kinds = chosen(args.media.resolve(), args.set), args.kinds.split(",")
-    benchmark = build(labels, bench, SEEDS[args.set], kinds=kinds).only(kinds)
+    benchmark = build(labels, bench, args.seed or SEEDS[args.set], kinds=kinds).only(kinds)
     methods = [Method.parse(text) for text in args.methods.split(",") if text]
     figures = evaluate(benchmark, methods, bench)
     for header, rows in tables(figures):
@@ -171,6 +171,7 @@ def main() -> None:
     parser.add_argument("--methods", default="seenit,descriptor,cosine,phash")
     parser.add_argument("--kinds", default=",".join(SOUGHT))
     parser.add_argument("--rival", type=Path, help="an encoder to halve the error of: DINOv2-small")
+    parser.add_argument("--seed", type=int, help="draws other queries from the same media")
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     workers = Workers(args.jobs)

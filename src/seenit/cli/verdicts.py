@@ -19,7 +19,10 @@ SEGMENTS_SHOWN = 5
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--report", type=Path, metavar="FILE.html", help="write the evidence as a page"
+        "--report",
+        type=options.output(".html", ".htm"),
+        metavar="FILE.html",
+        help="write the evidence as a page",
     )
     parser.add_argument(
         "--rerank", type=Path, metavar="MODEL", help="also rank related videos with a region model"
@@ -53,6 +56,8 @@ def show_result(result: Result, width: int = 0) -> None:
         show(name, verdict, f"  {Path(match.reference).name}{label}   {first}")
         for segment in others[:SEGMENTS_SHOWN]:
             show(" " * len(name), f"and {segment}")
+        if hidden := others[SEGMENTS_SHOWN:]:
+            show(" " * len(name), f"and {len(hidden)} more")
         show(" " * len(name), ("; ".join(match.reasons), "dim"))
 
 

@@ -72,7 +72,10 @@ def _rounded(segment: Segment) -> Segment:
 
 
 def _summary(segments: Sequence[Segment], reference: Reference) -> str:
-    best, seconds = segments[0], sum(segment.query_span.length for segment in segments)
+    best, seconds, reached = segments[0], 0.0, 0.0
+    for span in sorted(segment.query_span for segment in segments):
+        seconds += max(0, span.end - max(span.start, reached))
+        reached = max(reached, span.end)
     evidence = " and ".join(sorted({kind for segment in segments for kind in segment.evidence}))
     if reference.kind == "image":
         parts = [f"the image is shown for {seconds:.1f} s" if seconds else "the picture matches"]
@@ -100,11 +103,12 @@ def decide(findings: Sequence[Finding], reference: Reference, policy: Policy) ->
     chosen = _distinct(_joined(_distinct(chosen)))
     if score >= policy.flag:
         # Beside a proven copy, a brief doubtful one is mostly the same scene at another moment.
-        chosen = [
-            f for f in chosen if f.score >= policy.flag or f.segment.query_span.length > BRIEF
-        ]
+        sure = [f for f in chosen if f.score >= policy.flag or f.segment.query_span.length > BRIEF]
+        chosen = sure or chosen
     segments = tuple(_rounded(finding.segment) for finding in chosen)
     reasons = _summary(segments, reference), *chosen[0].notes
+    if score < policy.review:
+        reasons = reasons[1:] or reasons
     names = reference.reference, reference.id
     return Match(
         *names,

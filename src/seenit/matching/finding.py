@@ -20,3 +20,5 @@ class Finding:
     """The scene is the same, but verification showed it to be other footage."""
     static: bool = False
     """Too little moves for its place in the reference to be sure."""
+    track: int = 0
+    """Which of the query's picture tracks."""

@@ -32,14 +32,14 @@ class QueryFootage:
     """One picture track of the file being checked."""
 
     def __init__(self, query: Query, track: int) -> None:
-        self._query, self._track = query, track
+        self._query, self.track = query, track
         self.duration = query.fingerprint.duration
         self.is_still = self.duration < BRIEFEST
         self._seconds: OrderedDict[int, list[Shown]] = OrderedDict()
 
     def sample(self, time: float) -> Pixels | None:
         """The frame that was described at this time."""
-        if (kept := self._query.samples.get((self._track, time))) is not None:
+        if (kept := self._query.samples.get((self.track, time))) is not None:
             return kept
         frames = self.between(time - 0.02, time + 0.02)
         return frames[-1].grey if frames else None
@@ -76,7 +76,7 @@ class QueryFootage:
                 last = time
             return due
 
-        decoded = self._query.media.frames(start, end, VIDEO_SIDE, self._track, wanted)
+        decoded = self._query.media.frames(start, end, VIDEO_SIDE, self.track, wanted)
         frames = [Shown(frame.time, to_grey(frame.pixels)) for frame in decoded]
         for second in range(start, end):
             held = [frame for frame in frames if frame.time <= second][-1:]

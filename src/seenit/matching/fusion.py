@@ -52,6 +52,16 @@ def _pictures_follow(segment: Segment, query: Descriptors, ref: Descriptors) -> 
     return bool(on_line > FAINT_LIKENESS and on_line > np.median(matrix.values) + IN_TIME)
 
 
+def _confirms(sound: Finding, picture: Finding, refuted: bool) -> bool:
+    heard, seen = sound.segment, picture.segment
+    if min(picture.score, sound.score) < Policy.review:
+        return False
+    if picture.score > UNPROVEN:
+        return in_step(heard, seen)
+    covers = seen.query_span.overlap(heard.query_span) > heard.query_span.length / 2
+    return covers and not refuted and (picture.static or in_step(heard, seen))
+
+
 def _confirmed(picture: Finding, sound: Finding, reference: Reference) -> Finding:
     heard, seen = sound.segment, picture.segment
     # Sound keeps time more exactly than slow footage does.
@@ -80,14 +90,14 @@ def fuse(
         during = [
             each for each in pictures if each.segment.query_span.overlap(heard.query_span) > 0
         ]
+        refuted = any(each.lookalike for each in during)
         confirmed = [
             _confirmed(each, sound, reference)
             for each in during
-            if min(each.score, sound.score) >= Policy.review
-            and (each.static or in_step(heard, each.segment))
+            if reference.has_previews and _confirms(sound, each, refuted)
         ]
         fused += confirmed
-        judged = confirmed or any(each.lookalike for each in during)
+        judged = confirmed or refuted
         if not judged and _pictures_follow(
             heard, query, store.descriptors(sound.key, heard.ref_span)
         ):

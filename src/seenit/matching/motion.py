@@ -15,7 +15,7 @@ FULL_MOTION = 0.04
 """The share of a picture that must move for a step to count in full; a clock's digits don't."""
 EXACT = 0.75
 STEADY = 0.55
-STEADY_SECONDS = 45
+STEADY_GAPS, STEADY_SECONDS = (1.5, 3, 8), 45
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,11 @@ def steady_scene(canvas: Canvas, ref: RefFootage, number: int) -> Scene | None:
         details = {other: canvas.ref(ref[other]) for other in numbers}
         return {other: each for other, each in details.items() if cosine(own, each) > STEADY}
 
-    near = ref.around(number, 2.1)
-    if len(alike([near[0], near[-1]] if len(near) > 2 else []).keys() - {number}) == 0:
+    near = ref.around(number, STEADY_SECONDS)
+    apart = {ref.nearest(ref.times[number] + sign * gap) for gap in STEADY_GAPS for sign in (-1, 1)}
+    if not alike([other for other in apart if abs(ref.times[other] - ref.times[number]) > 0.7]):
         return None
-    details = alike(ref.around(number, STEADY_SECONDS))
+    details = alike(near) | {number: own}
     stack = np.array(list(details.values()))
     background = stack.mean(0)
     scene = Scene(list(details), background, stack)

@@ -108,16 +108,18 @@ def _findings(candidate: Candidate, patience: Patience) -> Iterator[Finding]:
         span, proven = finding.segment.query_span, finding.score >= Policy.flag
         settled = finding.score >= SETTLED or (proven and footage.is_still)
         worth_keeping = proven or (finding.score >= Policy.review and span.length > LONG_STRETCH)
-        if settled or (worth_keeping and any(span.overlap(other) > 0 for other in unsettled)):
+        # Tracing a long stretch over and over would take time with the square of its length.
+        traced = worth_keeping or (span.length > LONG_STRETCH and not finding.lookalike)
+        if settled or (traced and any(span.overlap(other) > 0 for other in unsettled)):
             start, end = min(span.start, time) - 0.3, max(span.end, time) + 0.3
             unexplained &= (points.query_times < start) | (points.query_times > end)
         elif footage.is_still:
             unexplained &= points.rows != points.rows[seed]
         else:
             unexplained &= np.abs(points.query_times - time) > SEED_SPACING
-        if worth_keeping:
+        if traced:
             unsettled.append(span)
-        else:
+        if not worth_keeping:
             failures += 1
             patience.spend(strength)
 

@@ -45,7 +45,7 @@ def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list
     findings = [*find_pictures(store, query), *_heard(query, store)]
     keys, duration = {finding.key for finding in findings}, query.fingerprint.duration
     references = {key: reference for key in keys if (reference := store.by_key(key))}
-    findings = discount_shared(findings, store, references, duration)
+    findings = discount_shared(findings, store, references, query.fingerprint)
     digest = cache(partial(sha256, path))
     matches = []
     for key, reference in references.items():

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from seenit.fingerprint import Fingerprint
 from seenit.matching.finding import Finding
 from seenit.matching.scores import NO_EVIDENCE, UNPROVEN
 from seenit.picture.pixels import overlap
@@ -18,6 +19,7 @@ SAME_PICTURE = 0.3
 """The strength at which two references' descriptors show the same thing."""
 MOMENTS = 64
 MANY = 3
+LONGEST_INTRO = 120
 
 
 def _same_work(
@@ -53,13 +55,14 @@ def _count_works(findings: list[Finding], same: Callable[[Finding, Finding], boo
 
 
 def discount_shared(
-    findings: list[Finding], store: Store, references: dict[int, Reference], duration: float
+    findings: list[Finding], store: Store, references: dict[int, Reference], query: Fingerprint
 ) -> list[Finding]:
     """The more works share a stretch, and the less of the upload it is, the less it counts.
 
     A reference that is little else, such as the intro itself, is still matched.
     """
     same = cache(lambda first, second: _same_work(store, first, second, references))
+    moments = np.unique(query.descriptors.times) if len(query.descriptors) else query.sound.times
     found = [finding for finding in findings if finding.score >= Policy.review]
 
     def weighed(finding: Finding) -> Finding:
@@ -68,7 +71,9 @@ def discount_shared(
             other
             for other in found
             if span.length * other.segment.speed < MOSTLY * references[other.key].duration
-            and other.segment.evidence == finding.segment.evidence
+            and (other.track, other.segment.evidence) == (finding.track, finding.segment.evidence)
+            # A lookalike of a proven copy shares nothing with it.
+            and other.score >= min(finding.score, Policy.flag) - 0.06
             and other.segment.query_span.overlap(span) > MOSTLY * span.length
             # The panels of a collage are shown at one time, but share nothing.
             and overlap(other.segment.region, finding.segment.region) > 0.2
@@ -76,11 +81,13 @@ def discount_shared(
         if finding not in sharing:
             return finding
         others = _count_works([finding, *sharing], same) - 1
-        doubt = others - (span.length >= MOSTLY * duration)
+        # Black and silence have no moments, so padding an upload with them hides nothing.
+        share = np.mean((span.start <= moments) & (moments <= span.end))
+        doubt = others - bool(share >= MOSTLY)
         if doubt < 1:
             return finding
         note = "other references share this stretch, as they would an intro or stock footage"
-        most = UNPROVEN if doubt == 1 else NO_EVIDENCE
+        most = UNPROVEN if doubt == 1 or span.length > LONGEST_INTRO else NO_EVIDENCE
         return replace(finding, score=min(finding.score, most), notes=(note,))
 
     return [weighed(finding) for finding in findings]

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from seenit.arrays import Floats
 from seenit.matching.align import NORMAL_SPEED, SPEEDS, Line, Points
 from seenit.matching.canvas import cosine
 from seenit.matching.motion import Step, compare_change
@@ -21,7 +22,7 @@ SLACK, WIDEST_SLACK = 0.1, 0.6
 """Seconds either side of the line in which a preview's frame is looked for."""
 PROOF = 4.5
 """Steps of agreeing motion after which the walk may leap over what the search vouches for."""
-MOST_STEPS = 60
+MOST_STEPS, MOST_FITTED = 60, 200
 CUT, BEYOND = 0.45, 0.15
 SHORTEST = 1.5
 
@@ -87,6 +88,16 @@ class Tracer:
         best = totals[-1] if totals[-1].max() > 1.3 * totals[0].max() else totals[0]
         return Line(anchor.time, start, float(SPEEDS[best.argmax()]))
 
+    def _points_kept(self) -> tuple[Floats, Floats, Floats]:
+        """Query times, reference times and weights, of an even selection if there are many."""
+        numbers = list(self._kept)[:: -1 - len(self._kept) // MOST_FITTED]
+        times, weights, _ = np.array([self._kept[number] for number in numbers]).T
+        return times, self._ref.times[numbers], weights
+
+    def _doubt(self, ref_time: float) -> float:
+        """Seconds by which the line may be wrong at this moment."""
+        return FRAME_SECONDS * self._line.doubt(ref_time, *self._points_kept()[1:])
+
     def _probe(self, number: int, before: Probe) -> Probe | None:
         """None where either file has ended."""
         if not self._ref.usable(number):
@@ -94,11 +105,7 @@ class Tracer:
         time = self._line.to_query(self._ref.times[number])
         if not -SLACK <= time <= self._query.duration + SLACK / 2:
             return None
-        _, weights, _ = np.array(list(self._kept.values())).T
-        doubt = self._line.doubt(
-            self._ref.times[number], self._ref.times[list(self._kept)], weights
-        )
-        slack = float(np.clip(1.5 * FRAME_SECONDS * doubt, SLACK, WIDEST_SLACK))
+        slack = float(np.clip(1.5 * self._doubt(self._ref.times[number]), SLACK, WIDEST_SLACK))
         probe = self._prober.best(number, time, slack, before.shift)
         if (
             probe
@@ -131,8 +138,7 @@ class Tracer:
             self._steps.append(step)
         self._shifts.append(probe.shift)
         self._kept[probe.number] = (probe.time, probe.certainty, probe.likeness)
-        times, weights, _ = np.array(list(self._kept.values())).T
-        self._line = self._first.fitted(times, self._ref.times[list(self._kept)], weights)
+        self._line = self._first.fitted(*self._points_kept())
         return True
 
     @property
@@ -211,8 +217,12 @@ class Tracer:
         return max(frames[weakest].time, frames[weakest + 1].time)
 
     def trace(self) -> Trace:
-        start = self._end(self._walk(-1), -1)
-        end = self._end(self._walk(1), 1)
+        first, last = self._walk(-1), self._walk(1)
+        # Footage that hardly moves says little about its speed, and most copies keep it.
+        error = (self._doubt(self._line.ref_time + 100) - self._doubt(self._line.ref_time)) / 100
+        if abs(1 / self._line.speed - 1) < 2 * error:
+            self._line = replace(self._line, speed=1.0)
+        start, end = self._end(first, -1), self._end(last, 1)
         canvas = self._prober.canvas
         segment = self._line.segment(Span(min(start, end), end), self._ref.duration)
         steps = self._steps + self._refusals

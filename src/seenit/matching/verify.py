@@ -77,13 +77,9 @@ class Candidate:
         return self._finding(Segment(time, time, moment, moment), scores.judge_unplaced(strength))
 
     def _finding(self, segment: Segment, judgement: scores.Judgement) -> Finding:
+        score, note, lookalike, static = judgement
         return Finding(
-            self.key,
-            segment,
-            judgement.score,
-            (judgement.note,),
-            judgement.lookalike,
-            judgement.static,
+            self.key, segment, score, (note,), lookalike, static, self.viewer.footage.track
         )
 
     def _by_descriptors(self, seed: int) -> Finding:

@@ -15,9 +15,9 @@ from seenit.structure.results import Style
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("query", type=Path, metavar="A", help="the file to look in")
     parser.add_argument("reference", type=Path, metavar="B", help="the file to look for")
-    parser.add_argument("--plot", type=Path, metavar="FILE.png", help="draw the similarity matrix")
+    parser.add_argument("--plot", type=options.output(".png"), metavar="FILE.png", help="draw the similarity matrix")
     parser.add_argument(
-        "--style-plot", type=Path, metavar="FILE.png", help="draw the matrix of style features"
+        "--style-plot", type=options.output(".png"), metavar="FILE.png", help="draw the matrix of style features"
     )
     verdicts.configure(parser)
 
@@ -32,6 +32,7 @@ def run(args: Namespace) -> int:
     from seenit.library import Library
 
     policy = options.policy(args)
+    options.spare([args.query, args.reference], args.plot, args.style_plot)
     if args.query.is_dir() or args.reference.is_dir():
         raise SeenitError("compare takes two files: for folders, use `seenit check A --against B`")
     with (
