@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from seenit.arrays import Floats, Pixels
-from seenit.boundaries.candidates import candidates, runs
+from seenit.boundaries.candidates import candidates, runs, steps
 from seenit.boundaries.changes import are_blank, measure
 from seenit.boundaries.clock import frame_rate
 from seenit.boundaries.results import Boundary, Shot, between
@@ -61,16 +61,17 @@ def judge(thumbnails: Pixels, network: Network) -> Floats:
 
 def detect(network: Network, media: Media, threads: int = 1) -> tuple[tuple[Shot, ...], float]:
     """The shots of the first track, and its frame rate. Pictures are let go as they are judged."""
-    scan, chances, blank = Scan(media, threads), [], []
+    scan, judged = Scan(media, threads), []
     for thumbnails, own in _pieces(scan.thumbnails()):
-        chances.append(judge(thumbnails, network)[own])
-        blank.append(are_blank(thumbnails[own]))
-    if not chances:
+        facts = judge(thumbnails, network), are_blank(thumbnails), np.append(0, steps(thumbnails))
+        judged.append([each[own] for each in facts])
+    if not judged:
         raise UnreadableError("none of its pictures can be decoded")
     rate, times = frame_rate(np.array(scan.all_times)), np.array(scan.times)
     edges = [*scan.times, max(media.duration, scan.times[-1])]
+    chances, blank, differences = map(np.concatenate, zip(*judged, strict=True))
     boundaries = []
-    for change in transitions(np.concatenate(chances), times, np.concatenate(blank)):
+    for change in transitions(chances, times, blank, differences):
         if change.kind == "cut":
             time = scan.cut_time(change.middle, rate)
             boundaries.append(Boundary(time, "cut", time, time))

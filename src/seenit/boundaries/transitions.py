@@ -10,8 +10,11 @@ from seenit.boundaries.results import Transition
 
 KINDS: tuple[Transition, ...] = ("cut", "dissolve", "fade", "wipe")
 """The network's classes, after class 0 for a frame within a shot."""
-SURE_CUT = 0.5
-SURE_GRADUAL = 0.8
+SURE_CUT = 0.25
+"""Under a half, since the network is shy of cuts within one scene."""
+SURE_GRADUAL, SURE_AMID_MOVEMENT = 0.8, 0.97
+"""The network's false ones come where the picture changes about as fast before or after."""
+CALM, BESIDE = 1 / 3, 8
 WITHIN_GRADUAL = 0.4
 SHORTEST_GRADUAL = 3
 LONGEST_DOUBT = 5
@@ -39,11 +42,17 @@ def _cuts(chances: Floats) -> list[Change]:
     return [Change(at, at, at, "cut") for at in np.flatnonzero(peaks & sure).tolist()]
 
 
-def _graduals(chances: Floats) -> list[Change]:
+def _stands_out(start: int, stop: int, steps: Floats) -> bool:
+    sides = steps[max(0, start - BESIDE) : start], steps[stop + 1 : stop + 1 + BESIDE]
+    return all(side.mean() < CALM * steps[start : stop + 1].mean() for side in sides if len(side))
+
+
+def _graduals(chances: Floats, steps: Floats) -> list[Change]:
     changes, gradual = [], chances[:, 2:].sum(1)
     for start, stop in runs(gradual > WITHIN_GRADUAL, LONGEST_DOUBT).tolist():
         surest = np.sort(gradual[start:stop])[(stop - start) // 2 :]
-        if stop - start >= SHORTEST_GRADUAL and surest.mean() > SURE_GRADUAL:
+        sure = SURE_GRADUAL if _stands_out(start, stop, steps) else SURE_AMID_MOVEMENT
+        if stop - start >= SHORTEST_GRADUAL and surest.mean() > sure:
             kind = KINDS[1 + chances[start:stop, 2:].sum(0).argmax()]
             changes.append(Change(start, stop, (start + stop) // 2, kind))
     return changes
@@ -83,9 +92,12 @@ def _divides(change: Change, times: Floats, blank: Mask) -> bool:
     return not (opens or closes or change.start == 0 or change.stop == len(times))
 
 
-def transitions(chances: Floats, times: Floats, blank: Mask) -> list[Change]:
-    """`chances` is [frames, 1 + KINDS]. The middles that come back rise, and none is frame 0."""
-    graduals = [_centred(c, blank) if c.kind == "fade" else c for c in _graduals(chances)]
+def transitions(chances: Floats, times: Floats, blank: Mask, steps: Floats) -> list[Change]:
+    """The middles that come back rise, and none is frame 0.
+
+    `chances` is [frames, 1 + KINDS]; `steps` is each frame's difference from the one before.
+    """
+    graduals = [_centred(c, blank) if c.kind == "fade" else c for c in _graduals(chances, steps)]
     mixed = np.zeros(len(times) + 1, bool)
     for change in graduals:
         mixed[change.start + 1 : change.stop] = True

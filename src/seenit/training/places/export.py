@@ -48,7 +48,7 @@ def _store_as_bytes(graph: Any) -> None:
 
 
 def export_classifier(
-    network: nn.Module, places: Sequence[str], size: int, out: Path, **about: object
+    network: nn.Module, places: Sequence[str], size: int, out: Path, /, **about: object
 ) -> list[str]:
     """`network` maps uint8 [batch, size, size, 3] to logits. Returns the places, each once."""
     check_fits(classifier := Places(network, places))
