@@ -5,6 +5,7 @@ score above two unrelated videos.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
@@ -13,10 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from rows._broadcast import productions
-from seenit.arrays import Floats, Ints, Mask
+from seenit.arrays import Floats
 from seenit.media.opening import open_media
 from seenit.structure.cover import (
-    BOXES_AT_ONCE,
     TMAX,
     TMIN,
     candidate_boxes,
@@ -27,56 +27,60 @@ from seenit.structure.cover import (
 from seenit.structure.series import Series, read_series
 from seenit.structure.style import FINEST_STEP, Styles
 
-UNRELATED = 60
+PRODUCTIONS = 60
 TAKES = 8
 EPISODE_SAMPLES = 160
 TIMED_SAMPLES = 2048
 SIZES = (TMIN, TMAX), (4, 32), (8, 64)
+TOLERANCES = 1, 1.25, 1.5, 2, 2.5, 3
+"""Of the LCSS. An envelope is a tolerance of its own, so a wider one is the kindest comparison."""
 
 
-def by_table(matches: Mask) -> Ints:
-    """The textbook recurrence on [samples, samples, boxes], for all boxes at once."""
-    row = np.zeros((len(matches) + 1, matches.shape[2]), np.uint8)
-    for line in matches.view(np.uint8):
-        before = row.copy()
-        np.maximum(before[1:], before[:-1] + line, out=row[1:])
+def _by_stretch(series: Floats, tmax: int) -> Floats:
+    """[components, samples, stretches]. The padding matches nothing."""
+    padded = np.full((count_of(series, tmax) * tmax, series.shape[1]), np.nan, np.float32)
+    padded[: len(series)] = series
+    return padded.reshape(-1, tmax, series.shape[1]).T.copy()
+
+
+def lcss_by_table(first: Floats, second: Floats, tmax: int) -> Floats:
+    """The textbook recurrence, for all the boxes that quadratic intersection leaves at once."""
+    boxes = candidate_boxes(first, second, tmax)
+    ours, theirs = (
+        _by_stretch(each, tmax).take(chosen, 2)
+        for each, chosen in zip((first, second), boxes, strict=True)
+    )
+    row, low, high = np.zeros((tmax + 1, len(boxes[0])), np.uint8), theirs - 1, theirs + 1
+    for values in ours.transpose(1, 0, 2)[:, :, None]:
+        row[1:] = np.maximum(row[1:], row[:-1] + ((low <= values) & (values <= high)).all(0))
         for column in range(1, len(row)):
             np.maximum(row[column], row[column - 1], out=row[column])
-    return row[-1]
+    most = most_matches(first, second, 1, tmax)
+    matched = np.zeros(most.shape)
+    matched[boxes] = row[-1]
+    return matched / most
 
 
-def by_bits(matches: Mask) -> Ints:
-    """Bit-parallel LCSS: a row of the table is one machine word."""
-    word = np.dtype(f"uint{len(matches)}")
-    lines = np.zeros(matches.shape[::2], word)
-    for column in range(len(matches)):
-        lines |= matches[:, column] * word.type(1 << column)
-    unmatched = ~np.zeros(matches.shape[2], word)
-    for line in lines:
+def lcss_by_bits(first: Floats, second: Floats, tmax: int = TMAX, within: float = 1) -> Floats:
+    """Bit-parallel LCSS: a row of the table is one word, and its matches are looked up by rank."""
+    word, stretches = np.dtype(f"uint{tmax}"), count_of(second, tmax)
+    matches = np.zeros((count_of(first, tmax) * tmax, stretches), word)
+    matches[: len(first)] = ~word.type(0)
+    for ours, theirs in zip(first.T, second.T, strict=True):
+        order = np.argsort(theirs)
+        below = np.zeros((len(order) + 1, stretches), word)
+        below[np.arange(len(order)) + 1, order // tmax] = word.type(1) << (order % tmax).astype(
+            word
+        )
+        below = below.cumsum(0, word)
+        low = np.searchsorted(theirs[order], ours - within)
+        high = np.searchsorted(theirs[order], ours + within, "right")
+        matches[: len(first)] &= below[high] ^ below[low]
+    unmatched = ~np.zeros((len(matches) // tmax, stretches), word)
+    for line in matches.reshape(-1, tmax, stretches).swapaxes(0, 1):
         found = unmatched & line
         unmatched = (unmatched + found) | (unmatched - found)
-    return np.bitwise_count(~unmatched)
-
-
-def lcss_rates(
-    first: Floats, second: Floats, tmax: int = TMAX, count: Callable[[Mask], Ints] = by_bits
-) -> Floats:
-    """`cover_rates`, exactly and sample by sample. It has the same pruning of boxes."""
-
-    def by_stretch(series: Floats) -> Floats:
-        padded = np.full((count_of(series, tmax) * tmax, series.shape[1]), np.nan, np.float32)
-        padded[: len(series)] = series
-        return padded.reshape(-1, tmax, series.shape[1]).T.copy()
-
-    ours, theirs = by_stretch(first), by_stretch(second)
-    matched = np.zeros((ours.shape[2], theirs.shape[2]), np.float32)
-    rows, columns = candidate_boxes(first, second, tmax)
-    at_once = BOXES_AT_ONCE * TMAX // tmax
-    for start in range(0, len(rows), at_once):
-        boxes = rows[start : start + at_once], columns[start : start + at_once]
-        down, across = ours.take(boxes[0], 2)[:, :, None], theirs.take(boxes[1], 2)[:, None]
-        matched[boxes] = count(((down <= across + 1) & (across - 1 <= down)).all(0))
-    return matched / most_matches(first, second, 1, tmax)
+    return np.bitwise_count(~unmatched) / most_matches(first, second, 1, tmax)
 
 
 def _series(path: Path) -> Series:
@@ -111,32 +115,32 @@ def _against_lcss(videos: list[Series], tmin: int, tmax: int) -> dict[str, float
             continue
         pair = [np.concatenate(columns[side::2])[:TIMED_SAMPLES] for side in (0, 1)]
         jobs = [partial(cover_rates, *pair, tmin, tmax)]
-        jobs += [partial(lcss_rates, *pair, tmax, count) for count in (by_bits, by_table)]
-        errors.append((jobs[0]() - jobs[1]())[candidate_boxes(*pair, tmax)])
+        jobs += [partial(exact, *pair, tmax) for exact in (lcss_by_bits, lcss_by_table)]
+        assert np.abs(jobs[1]() - jobs[2]()).mean() < 1e-3
+        exact = np.array([lcss_by_bits(*pair, tmax, within) for within in TOLERANCES])
+        errors.append((jobs[0]() - exact)[:, *candidate_boxes(*pair, tmax)])
         seconds += [_quickest(job) for job in jobs]
-    error = np.concatenate(errors)
+    error = np.hstack(errors)
     return {
-        "mean_error": float(np.abs(error).mean()),
-        "bias": float(error.mean()),
-        "worst_error": float(np.abs(error).max()),
-        "within_6_percent": float(np.mean(np.abs(error) <= 0.06)),
+        "mean_error": float(np.abs(error[0]).mean()),
+        "bias": float(error[0].mean()),
+        "worst_error": float(np.abs(error[0]).max()),
+        "mean_error_at_best_tolerance": float(np.abs(error).mean(1).min()),
         "times_faster_than_bit_parallel": float(seconds[1] / seconds[0]),
         "times_faster_than_table": float(seconds[2] / seconds[0]),
     }
 
 
-def _ranking(videos: list[tuple[str, Series]], rate: Callable[..., Floats]) -> dict[str, float]:
-    scores: tuple[list[float], list[float]] = [], []
+def _ranking(videos: list[tuple[str, Series]], rate: Callable[..., Floats]) -> dict[str, object]:
+    scores = defaultdict(list)
     for (first, ours), (second, theirs) in combinations(videos, 2):
-        scores[first == second].append(Styles(ours, theirs, rate).style().overall)
-    unrelated, related = map(np.array, scores)
-    return {
-        "auc": float(np.mean(np.sign(related[:, None] - unrelated)) / 2 + 0.5),
-        "median_related": float(np.median(related)),
-        "median_unrelated": float(np.median(unrelated)),
-        "related_pairs": len(related),
-        "unrelated_pairs": len(unrelated),
-    }
+        name = first if first == second else "unrelated"
+        scores[name].append(Styles(ours, theirs, rate).style().overall)
+    medians = {name: [len(each), float(np.median(each))] for name, each in scores.items()}
+    unrelated = np.array(scores.pop("unrelated"))
+    related = np.concatenate(list(scores.values()))
+    auc = float(np.mean(np.sign(related[:, None] - unrelated)) / 2 + 0.5)
+    return {"auc": auc, "pairs_and_median": medians}
 
 
 def measure(media: Path, work: Path) -> dict[str, object]:
@@ -144,11 +148,11 @@ def measure(media: Path, work: Path) -> dict[str, object]:
     longest = sorted(sources.items(), key=lambda each: -sum(piece.seconds for piece in each[1]))
     videos = [
         (name, episode)
-        for name, pieces in longest[:UNRELATED]
+        for name, pieces in longest[:PRODUCTIONS]
         for piece in pieces[:TAKES]
         for episode in _episodes(_series(piece.path))
     ]
-    cover, exact = _ranking(videos, cover_rates), _ranking(videos, lcss_rates)
+    cover, exact = _ranking(videos, cover_rates), _ranking(videos, lcss_by_bits)
     series = [each for _, each in videos]
     return {
         "metric": "AUC of style similarity",

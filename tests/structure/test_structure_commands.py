@@ -5,6 +5,7 @@ import os
 import shutil
 from itertools import accumulate, chain
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -87,9 +88,21 @@ def test_an_edl_joins_a_break_and_leaves_reruns_in(tmp_path):
     assert (tmp_path / "a.edl").read_bytes() == b"5.000\t50.000\t3\n"
 
 
+def test_an_option_without_its_value_overwrites_no_recording(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["repeats", "--edl", str(tmp_path / "a.ts"), str(tmp_path / "b.ts")])
+    assert "would be overwritten" in capsys.readouterr().err
+
+
 def test_programmes_writes_chapters(tmp_path, capsys):
-    shows = [[take(scene + shot % 2, shot, 2) for shot in range(4)] for scene in (20, 30)]
-    video = save(tmp_path / "evening.mp4", *shows[0], *shows[1])
+    def slide(number):
+        page = np.full((*SIZE[::-1], 3), 240, np.uint8)
+        for line in range(1, 7):
+            cv2.putText(page, f"Point {number}.{line} of the talk", (20, 26 * line), 0, 0.6, 0, 2)
+        return [page] * 24
+
+    cartoon = [take(20 + shot % 2, shot, 2) for shot in range(4)]
+    video = save(tmp_path / "evening.mp4", *cartoon, *map(slide, range(4)))
     outputs = "--chapters", tmp_path / "chapters.txt", "--report", tmp_path / "page.html"
     code, lines, _ = run(capsys, "programmes", video, "--shortest", 5, "--jobs", 1, *outputs)
     assert (code, lines) == (0, [{"start": 0, "end": 8}, {"start": 8, "end": 16}])

@@ -6,12 +6,13 @@ found from running sums, and the matrix is never built.
 
 import heapq
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from seenit.arrays import Floats, Ints
-from seenit.structure.timeline import Timeline
+from seenit.structure.timeline import LONGEST_STEP, Timeline
 
 LONGEST_UNIT = 10.0
 """Seconds. A longer scene is cut into units, in case it fades into the next programme."""
@@ -29,6 +30,9 @@ DOUBT = 0.1
 RESUMED = 0.8
 LONGEST_BREAK, BREAK_SHARE = 360.0, 0.4
 MOST_IN_A_BREAK = 4
+CARD = 0.015
+BELONGS = 0.05
+"""A shot that is this like a block, on average, is taken to be part of it."""
 PIECE = 0.7
 """Of the shortest programme: the mean length of the pieces that blocks are put together from."""
 
@@ -61,6 +65,11 @@ class _Units:
         self._sums, self._weights = running(vectors), running(weights)
         self._own = running(np.column_stack([(vectors**2).sum(1), weights**2]))
         self.floor = 0.0
+        pauses = np.diff(frames.times, prepend=0)[self.rows] > LONGEST_STEP
+        cards = (timeline.restlessness[self.rows] < CARD) & (counts > 3)
+        ended = np.append(False, cards[:-1] & ~cards[1:]) & (parts[self.rows] == 0)
+        self.stops = 2 * pauses + ended
+        """How much each unit's start looks like a break: after black, or after a still card."""
 
     def find_floor(self, edges: list[int]) -> None:
         """How alike this recording's unrelated stretches are: the lower quartile of its pieces."""
@@ -91,6 +100,12 @@ class _Units:
         across += DOUBT / np.sqrt((first[1] - first[0]) * (second[1] - second[0]))
         loose, tight = sorted([self.cohesion(first), self.cohesion(second)])
         return float(across / min(np.sqrt(loose * tight), LOPSIDED * loose))
+
+    def is_stray(self, block: Block, unit: int) -> bool:
+        (total, weight), (own, own_weight) = self.total(*block), self.total(unit, unit + 1)
+        return bool(
+            (total - own) @ own / ((weight - own_weight) * own_weight) - self.floor < BELONGS
+        )
 
     def scatter(self, first: Block, second: Block) -> float:
         """What joining two blocks adds to the spread around their means: Ward's criterion."""
@@ -154,6 +169,23 @@ def _adjusted(units: _Units, edges: list[int], reach: float) -> list[int]:
     return edges
 
 
+def _to_stops(units: _Units, edges: list[int], reach: float) -> list[int]:
+    """Titles and credits are like neither programme. Among such shots, an edge goes to a stop."""
+    edges = list(edges)
+    for number in range(1, len(edges) - 1):
+        start, edge, end = edges[number - 1 : number + 2]
+        first, last = np.searchsorted(units.times, units.times[edge] + np.array([-reach, reach]))
+        places = [edge]
+        for block, side in [
+            ((start, edge), range(edge - 1, max(first - 1, start), -1)),
+            ((edge, end), range(edge, min(last, end - 1))),
+        ]:
+            for unit in takewhile(partial(units.is_stray, block), side):
+                places.append(unit + (unit >= edge))
+        edges[number] = max(places, key=lambda place: (units.stops[place], -abs(place - edge)))
+    return edges
+
+
 def find_blocks(timeline: Timeline, duration: float, shortest: float) -> Ints:
     """The row of the first frame of each block but the first."""
     if not len(timeline.frames):
@@ -173,4 +205,4 @@ def find_blocks(timeline: Timeline, duration: float, shortest: float) -> Ints:
     for _ in range(2):
         edges = _across_breaks(units, _joined(edges, unlikeness, -SAME_PROGRAMME))
         edges = _joined(_adjusted(units, edges, shortest), if_short, np.inf)
-    return units.rows[edges[1:-1]]
+    return units.rows[_to_stops(units, edges, shortest)[1:-1]]

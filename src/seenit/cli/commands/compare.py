@@ -15,9 +15,14 @@ from seenit.structure.results import Style
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("query", type=Path, metavar="A", help="the file to look in")
     parser.add_argument("reference", type=Path, metavar="B", help="the file to look for")
-    parser.add_argument("--plot", type=options.output(".png"), metavar="FILE.png", help="draw the similarity matrix")
     parser.add_argument(
-        "--style-plot", type=options.output(".png"), metavar="FILE.png", help="draw the matrix of style features"
+        "--plot", type=options.output(".png"), metavar="FILE.png", help="draw the similarity matrix"
+    )
+    parser.add_argument(
+        "--style-plot",
+        type=options.output(".png"),
+        metavar="FILE.png",
+        help="draw the matrix of style features",
     )
     verdicts.configure(parser)
 

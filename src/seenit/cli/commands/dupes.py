@@ -9,6 +9,7 @@ from pathlib import Path
 
 from seenit.cli import options
 from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, say, show, summarise
+from seenit.cli.targets import document
 from seenit.reports.structure_words import facts, size, source_of
 from seenit.reports.words import counted
 from seenit.settings import Policy
@@ -18,7 +19,7 @@ from seenit.structure.results import Duplicates
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     parser.add_argument(
-        "--report", type=Path, metavar="FILE.html", help="write the groups as a page"
+        "--report", type=document, metavar="FILE.html", help="write the groups as a page"
     )
     parser.add_argument(
         "--min-score",

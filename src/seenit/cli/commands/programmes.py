@@ -5,6 +5,7 @@ from pathlib import Path
 
 from seenit.cli import options
 from seenit.cli.output import CLEAN, complain, emit, progress, show_table
+from seenit.cli.targets import document
 from seenit.reports.words import clock
 
 
@@ -17,10 +18,10 @@ def configure(parser: ArgumentParser) -> None:
         help="the shortest programme (default: a fortieth of the recording, from 20 to 300)",
     )
     parser.add_argument(
-        "--chapters", type=Path, metavar="FILE", help="write chapters as FFmpeg metadata"
+        "--chapters", type=document, metavar="FILE", help="write chapters as FFmpeg metadata"
     )
     parser.add_argument(
-        "--report", type=Path, metavar="FILE.html", help="write a page with the matrix"
+        "--report", type=document, metavar="FILE.html", help="write a page with the matrix"
     )
     options.add_encoder(parser)
     options.add_computing(parser)
