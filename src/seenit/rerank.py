@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from seenit.batch import PathLike
 from seenit.errors import UnreadableError
@@ -67,8 +67,9 @@ def _ranked(match: Match, similarity: float | None, threshold: float) -> RankedM
     if similarity is not None:
         verdict = "copy" if similarity > threshold else "distinct"
         reason = f"region similarity {similarity:.2f}: {verdict} at a threshold of {threshold:g}"
-    fields = vars(match) | {"reasons": (*match.reasons, reason)}
-    return RankedMatch(**fields | {"region_similarity": similarity, "region_verdict": verdict})
+    fields: dict[str, Any] = vars(match) | {"reasons": (*match.reasons, reason)}
+    fields.update(region_similarity=similarity, region_verdict=verdict)
+    return RankedMatch(**fields)
 
 
 def _order(match: RankedMatch) -> tuple[int, float, float]:

@@ -128,7 +128,7 @@ def _from_transformers(name: str, size: int | None) -> Backbone:
     )
     if missing := sorted(loaded["missing_keys"]):
         raise SeenitError(f"{name} lacks {len(missing)} of its weights, such as {missing[0]}")
-    processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)  # type: ignore[no-untyped-call]
+    processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
     shape = getattr(processor, "crop_size", None) or processor.size
     standardise = Standardise(processor.image_mean, processor.image_std)
     size = size or shape.get("height") or shape.get("shortest_edge")

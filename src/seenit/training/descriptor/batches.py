@@ -38,7 +38,8 @@ def _original(picture: Pixels, dice: Random) -> Pixels:
 
 def pairs(pictures: Pictures, chosen: list[int], size: int, dice: Random) -> Pixels:
     """[2n, size, size, 3]: the chosen pictures lightly edited, and then heavily."""
-    weak, strong = [], []
+    weak: list[Pixels] = []
+    strong: list[Pixels] = []
     for index in chosen:
         original = _original(pictures.pixels[index], dice)
         tier = dice.choices(list(TIER_WEIGHTS), list(TIER_WEIGHTS.values()))[0]

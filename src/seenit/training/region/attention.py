@@ -76,6 +76,7 @@ class Layer(nn.Module):
         )
         message = linear_attention(queries, keys, values, source_mask, self.rotary)
         # Adam moves every weight alike, so this wide branch would otherwise outrun the narrow one.
-        tokens = tokens + self.merge(message.transpose(1, 2).flatten(2)) / HEADS
-        change: Tensor = self.feed_forward(tokens.unflatten(2, (HEADS, -1)))
+        merged: Tensor = self.merge(message.transpose(1, 2).flatten(2))
+        tokens = tokens + merged / HEADS
+        change: Tensor = self.feed_forward(torch.unflatten(tokens, 2, (HEADS, -1)))
         return tokens + change.flatten(2)

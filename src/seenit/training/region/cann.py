@@ -70,7 +70,8 @@ class SwitchableNorm(nn.Module):
         a, b = self.mixes.softmax(1)
         mean = a[0] * mean + a[1] * layer_mean + a[2] * batch_mean
         variance = b[0] * variance + b[1] * layer_variance + b[2] * batch_variance
-        return (maps - mean) * (variance + 1e-5).rsqrt() * self.scale + self.shift
+        standard: Tensor = (maps - mean) * (variance + 1e-5).rsqrt()
+        return standard * self.scale + self.shift
 
 
 class AttentionBlock(nn.Module):

@@ -112,7 +112,7 @@ class _Extractor:
             for version in range(1, self.copies + 1):
                 frames += self._copy(path, run, version, dice)
             features = embed(self.describer, frames, self.recipe.size)
-            parts.append(features.unflatten(0, (self.copies + 1, -1)).half().numpy())
+            parts.append(torch.unflatten(features, 0, (self.copies + 1, -1)).half().numpy())
         return [np.concatenate(parts, axis=1)] if parts else []
 
 

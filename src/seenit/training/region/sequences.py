@@ -41,8 +41,8 @@ def shuffle_regions(videos: Videos, chance: float, generator: torch.Generator) -
 def frame_matrix(first: Tensor, second: Tensor) -> Tensor:
     """[batch, n, m]: for each pair of frames, the mean of the first's regions' best matches."""
     products = first.flatten(1, 2) @ second.flatten(1, 2).transpose(1, 2)
-    best = products.unflatten(2, (-1, second.shape[2])).max(3).values
-    return best.unflatten(1, (-1, first.shape[2])).mean(2)
+    best = torch.unflatten(products, 2, (-1, second.shape[2])).max(3).values
+    return torch.unflatten(best, 1, (-1, first.shape[2])).mean(2)
 
 
 def best_in_rows(matrix: Tensor, columns: Tensor) -> Tensor:

@@ -85,7 +85,7 @@ def train(
     torch.manual_seed(recipe.seed)
     network, curves = RegionNetwork(recipe).to(best_device()), Curves()
     rest = [value for name, value in network.named_parameters() if not name.startswith("cann.")]
-    groups = [{"params": network.cann.parameters()}, {"params": rest}]
+    groups = [{"params": list(network.cann.parameters())}, {"params": rest}]
     optimiser = torch.optim.Adam(groups, weight_decay=recipe.weight_decay, fused=True)
     parts = {"network": network, "optimiser": optimiser, "curves": curves}
     steps_an_epoch = math.ceil(len(triplets.anchors) / recipe.batch)
