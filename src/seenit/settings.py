@@ -8,6 +8,8 @@ from seenit.errors import SeenitError
 from seenit.types import Collection, Verdict
 
 DEFAULT_COLLECTION = "default"
+SERVER_STATE = Path("server", "server.db")
+"""Within a library's folder."""
 SHIPPED_ENCODER = Path(__file__).parent / "models" / "descriptor.onnx"
 
 

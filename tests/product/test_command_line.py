@@ -128,3 +128,19 @@ def test_help_loads_nothing_heavy():
         "print(sorted({'numpy', 'cv2', 'av', 'torch', 'fastapi', 'rich'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_an_output_never_replaces_an_input(seenit, archive, tmp_path):
+    upload = write_image(tmp_path / "upload.png", samples.picture(3))
+    before = upload.read_bytes()
+    with pytest.raises(SystemExit):
+        seenit("check", "--report", upload, archive)
+    assert seenit("compare", upload, archive / "photo.jpg", "--plot", upload)[0] == 2
+    assert upload.read_bytes() == before
+
+
+def test_a_backup_keeps_the_servers_tokens(seenit, archive, tmp_path):
+    seenit("add", archive / "photo.jpg")
+    seenit("token", "create", "pipeline", "--role", "submit")
+    assert seenit("backup", tmp_path / "copy")[0] == 0
+    assert "pipeline" in seenit("token", "list", "--library", tmp_path / "copy")[1]

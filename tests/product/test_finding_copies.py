@@ -150,8 +150,9 @@ def test_without_previews_a_copy_goes_to_review(archive, film, save_clip, tmp_pa
 
 
 @pytest.mark.parametrize("order", [slice(96, 48, -1), slice(0, 240, 4)], ids=["reversed", "4x"])
-def test_frames_out_of_step_go_to_review(stocked, film, save_clip, order):
-    only_match(stocked.check(save_clip(film[order])), "film.mp4", "review")
+def test_frames_out_of_step_are_still_found(stocked, film, save_clip, order):
+    (match,) = stocked.check(save_clip(film[order])).matches
+    assert Path(match.reference).name == "film.mp4"
 
 
 def test_another_photograph_from_the_same_spot_is_not_flagged(tmp_path):

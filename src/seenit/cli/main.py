@@ -15,16 +15,18 @@ from seenit.errors import SeenitError
 INTERRUPTED = 130
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
+    """With every command, or to start sooner with only the one that `wanted` names."""
     parser = argparse.ArgumentParser(
         prog="seenit", description="Register videos, images and sound, and find them in any upload."
     )
     parser.add_argument("--version", action="version", version=f"seenit {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(commands.__path__):
-        command = importlib.import_module(f"{commands.__name__}.{module.name}")
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        command = importlib.import_module(f"{commands.__name__}.{name}")
         summary = (command.__doc__ or "").split("\n")[0]
-        subparser = subparsers.add_parser(module.name, help=summary, description=command.__doc__)
+        subparser = subparsers.add_parser(str(name), help=summary, description=command.__doc__)
         subparser.add_argument("--json", action="store_true", help="print one JSON object a line")
         command.configure(subparser)
         subparser.set_defaults(run=command.run)
@@ -34,7 +36,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     # BLAS threads take longer to start than this process spends computing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    args = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    args = build_parser(argv[0] if argv else None).parse_args(argv)
     try:
         code: int = args.run(args)
         sys.stdout.flush()

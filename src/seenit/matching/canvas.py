@@ -30,14 +30,14 @@ def scaling(x: float, y: float, left: float = 0, top: float = 0) -> Floats:
 def outline(placement: Floats, picture: Pixels) -> Floats:
     height, width = picture.shape[:2]
     corners = np.array([[[0, 0], [width, 0], [width, height], [0, height]]], np.float32) - 0.5
-    return cv2.perspectiveTransform(corners, placement)[0]
+    return np.asarray(cv2.perspectiveTransform(corners, placement)[0])
 
 
 def detail(grey: Pixels) -> Floats:
     """Band-passed and levelled in contrast, so that no caption or colour change outweighs it."""
     values = grey.astype(np.float32)
     band = cv2.GaussianBlur(values, (5, 5), 0.8) - cv2.GaussianBlur(values, (13, 13), 2.6)
-    return band / np.sqrt(cv2.blur(band * band, (9, 9)) + QUIET_LEVELS**2)
+    return np.asarray(band / np.sqrt(cv2.blur(band * band, (9, 9)) + QUIET_LEVELS**2))
 
 
 def cosine(a: Floats, b: Floats) -> float:
@@ -139,13 +139,13 @@ class Canvas:
         fits = np.pad(cv2.matchTemplate(wide, ref_detail, cv2.TM_CCORR), 1, "reflect")
         x, y = np.add(cv2.minMaxLoc(fits[1:-1, 1:-1])[3], 1)
         fine = _vertex(*fits[y, x - 1 : x + 2]), _vertex(*fits[y - 1 : y + 2, x])
-        return shift + np.array([x, y]) + fine - 1 - margin
+        return np.asarray(shift + np.array([x, y]) + fine - 1 - margin)
 
     def moved(self, shift: Floats) -> Self:
         return self._adjusted(scaling(1, 1, *shift))
 
     def _warp_applied(self, warp: Floats) -> Floats:
-        return self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref)
+        return np.asarray(self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref))
 
     def _adjusted(self, warp: Floats) -> Self:
         try:

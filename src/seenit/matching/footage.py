@@ -118,4 +118,4 @@ class RefFootage:
 
     def around(self, number: int, seconds: float) -> list[int]:
         near = np.flatnonzero(np.abs(self.times - self.times[number]) <= seconds)
-        return [int(other) for other in near if self.usable(other)]
+        return [other for other in near.tolist() if self.usable(other)]

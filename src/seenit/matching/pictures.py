@@ -61,8 +61,10 @@ def search(store: Store, descriptors: Descriptors) -> list[Pair]:
     points = Points(rows, descriptors.times[rows], ref_times, strengths)
     starts = np.flatnonzero(np.diff(names, axis=0, prepend=-1).any(1))
     pairs = [
-        Pair(*map(int, names[start]), points[group])  # type: ignore[call-arg]
-        for start, group in zip(starts, np.split(order, starts[1:]), strict=False)
+        Pair(key, query_track, ref_track, points[group])
+        for (key, query_track, ref_track), group in zip(
+            names[starts].tolist(), np.split(order, starts[1:]), strict=False
+        )
         if strengths[group].max() > WEAKEST_SEED
     ]
     return sorted(pairs, key=lambda pair: -pair.promise)

@@ -37,7 +37,7 @@ class Probe:
 
     @property
     def blank(self) -> bool:
-        return self.ref.std() < FAINT and self.query.std() < FAINT * 2.5
+        return bool(self.ref.std() < FAINT and self.query.std() < FAINT * 2.5)
 
 
 class Fit(NamedTuple):

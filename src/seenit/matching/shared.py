@@ -26,6 +26,7 @@ def _same_work(
     store: Store, first: Finding, second: Finding, references: dict[int, Reference]
 ) -> bool:
     """Whether two references go on alike beyond what they share, as two encodings of a film do."""
+    first, second = sorted([first, second], key=lambda finding: finding.segment.ref_span.length)
     offset = second.segment.ref_start - second.segment.query_start
     offset -= first.segment.ref_start - first.segment.query_start
     shared = first.segment.ref_span

@@ -55,10 +55,12 @@ def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
 
     def fit(other: Floats, by: tuple[int, int]) -> Floats:
         moved = np.roll(other, by, (0, 1))
-        return by_tile(ours * moved) / np.sqrt(energy * by_tile(moved * moved) + 1e-4)
+        return np.asarray(by_tile(ours * moved) / np.sqrt(energy * by_tile(moved * moved) + 1e-4))
 
     def best_fit(other: Floats, distance: int) -> Floats:
-        return np.max([fit(other, (x * distance, y * distance)) for x, y in DIRECTIONS], 0)
+        return np.asarray(
+            np.max([fit(other, (x * distance, y * distance)) for x, y in DIRECTIONS], 0)
+        )
 
     textured = energy > TEXTURED
     in_place, near, far = fit(theirs, (0, 0)), best_fit(theirs, 1), best_fit(theirs, 3)

@@ -206,7 +206,7 @@ class Tracer:
         canvas = self._prober.canvas
         details = [canvas.query(frame.grey, edge.shift) for frame in frames]
         links = np.array([cosine(inner, outer) for inner, outer in pairwise(details)] + [1, 1])
-        weakest, next_weakest = np.argsort(links)[:2]
+        weakest, next_weakest = map(int, np.argsort(links)[:2])
         # Fast motion weakens every link, and a cut only one.
         if edge.blank or links[weakest] >= min(CUT, 0.65 * links[next_weakest]):
             goes_on = self._query.duration - guess if direction > 0 else guess

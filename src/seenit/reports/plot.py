@@ -26,13 +26,15 @@ def tick_times(duration: float) -> list[float]:
 
 def heat(values: Floats) -> Pixels:
     levels = (values.clip(0, 1) * 255).astype(np.uint8)
-    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
+    return np.asarray(
+        cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
+    )
 
 
 def _cells(times: Floats, duration: float) -> Ints:
     """The cell under each pixel of an axis; -1 in a flat stretch, which has none."""
     moments = (np.arange(SIDE) + 0.5) / SIDE * duration
-    cells = np.searchsorted(times, moments, "right") - 1
+    cells: Ints = np.searchsorted(times, moments, "right") - 1
     if not len(times):
         return cells
     longest = max(1.5, 2 * float(np.median(np.diff(times, append=times[-1]))))
@@ -55,7 +57,8 @@ def plot_matrix(
     for axis, order in enumerate([1, -1]):
         for tick, time in enumerate(tick_times(durations[axis])):
             middle = MARGIN + tick * CELL + CELL // 2
-            pen.text((middle, MARGIN - 14 - 14 * axis)[::order], clock(time), INK, font, "mm")
+            x, y = (middle, MARGIN - 14 - 14 * axis)[::order]
+            pen.text((x, y), clock(time), INK, font, "mm")
             if jpeg := thumbnails[axis].get(time):
                 small = ImageOps.contain(Image.open(io.BytesIO(jpeg)), (CELL - 4, CELL - 4))
                 x, y = (middle, MARGIN - 28 - 28 * axis - small.size[1 - axis] // 2)[::order]

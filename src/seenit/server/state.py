@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from seenit.errors import LibraryError
+from seenit.settings import SERVER_STATE
 from seenit.store.database import connect, explained
 from seenit.store.files import PRIVATE_FILE, PRIVATE_FOLDER
 
@@ -106,9 +107,9 @@ class State:
     """Safe to share between threads, and to open while a server runs."""
 
     def __init__(self, library: Path) -> None:
-        self.folder = library.resolve() / "server"
+        self.folder = library.resolve() / SERVER_STATE.parent
         self.uploads = self.folder / "uploads"
-        self._path = self.folder / "server.db"
+        self._path = self.folder / SERVER_STATE.name
         self._local = threading.local()
         self._turn = threading.RLock()
         for folder in self.folder, self.uploads:

@@ -2,9 +2,11 @@
 
 import contextlib
 import shutil
+import sqlite3
 from pathlib import Path
 
 from seenit.errors import LibraryError
+from seenit.settings import SERVER_STATE
 from seenit.store import files
 from seenit.store.database import CATALOGUE, connect, explained
 from seenit.store.folder import ENCODERS, INDEX, draft_catalogue, encoder_path, segment_path
@@ -12,6 +14,18 @@ from seenit.store.store import Store
 from seenit.workers import OnProgress
 
 PAGES_A_STEP = 4096
+
+
+def _copy_server_state(folder: Path, target: Path) -> None:
+    """Tokens, decisions and the audit log. Uploads are left out, as they have a retention."""
+    if (folder / SERVER_STATE).exists():
+        (target / SERVER_STATE).parent.mkdir(files.PRIVATE_FOLDER)
+        with (
+            explained(target),
+            contextlib.closing(connect(folder / SERVER_STATE)) as source,
+            contextlib.closing(sqlite3.connect(target / SERVER_STATE)) as copy,
+        ):
+            source.backup(copy)
 
 
 def _copy(store: Store, target: Path, on_progress: OnProgress) -> int:
@@ -22,6 +36,7 @@ def _copy(store: Store, target: Path, on_progress: OnProgress) -> int:
             # One that has just been replaced is built again in the copy.
             with contextlib.suppress(FileNotFoundError):
                 files.copy(segment_path(store.folder, segment), segment_path(target, segment))
+        _copy_server_state(store.folder, target)
         draft = draft_catalogue(target)
         with explained(target), contextlib.closing(connect(draft)) as copy:
             store.connection.backup(
@@ -62,6 +77,6 @@ def _clear(target: Path) -> None:
     """Delete what an unfinished backup wrote."""
     for path in target.glob(f"{CATALOGUE}*"):
         path.unlink()
-    for subfolder in ENCODERS, INDEX:
+    for subfolder in ENCODERS, INDEX, SERVER_STATE.parent:
         shutil.rmtree(target / subfolder, ignore_errors=True)
     (target / "library.lock").unlink(missing_ok=True)
