@@ -24,6 +24,17 @@ def configure(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="pictures unrelated to your references, against which scores are normalised",
     )
+    importing.add_argument(
+        "--places",
+        action="store_true",
+        help="make a classifier for `shots --method placenet`; a file of weights implies it",
+    )
+    importing.add_argument(
+        "--categories",
+        type=Path,
+        metavar="FILE",
+        help="categories_places365.txt, to merge related ones",
+    )
     importing.set_defaults(action=_import)
     info = training.add_subcommand(
         actions, "info", "Show what a model file is and how it was made."
@@ -36,6 +47,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def _import(args: Namespace) -> Path:
     training.require_extra()
+    if args.places or args.categories or Path(args.name).is_file():
+        from seenit.training.places.importing import import_classifier
+
+        import_classifier(args.name, args.out, args.size, args.categories)
+        return Path(args.out)
     from seenit.training.sources import training_files
 
     background = training_files([args.background]) if args.background else []
@@ -55,15 +71,15 @@ def _facts(path: Path) -> dict[str, object]:
 
     size = path.stat().st_size
     session = open_session(path)
-    kinds = {"vectors": "encoder", "features": "region"}
+    kinds = {"vectors": "encoder", "features": "region", "places": "places", "chances": "shots"}
     pixels, output = session.get_inputs()[0], session.get_outputs()[0]
-    if pixels.name != "pixels" or output.name not in kinds:
-        raise SeenitError(f"{path} is neither a seenit encoder nor a region model")
+    if output.name not in kinds:
+        raise SeenitError(f"{path} is not a seenit model")
     about = json.loads(session.get_modelmeta().custom_metadata_map.get("seenit", "{}"))
     return {
         "model": str(path),
         "kind": kinds[output.name],
-        "size": pixels.shape[1],
+        "size": pixels.shape[1] if pixels.name == "pixels" else None,
         "dimensions": output.shape[-1],
         "bytes": size,
         "sha256": sha256(path),
