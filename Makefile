@@ -37,5 +37,5 @@ reproduce: .venv/all
 	touch $@
 
 .venv/all: .venv/core
-	$(BIN)/pip install --quiet --editable ".[train,cluster,dev]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[train,cluster,dev]"
 	touch $@

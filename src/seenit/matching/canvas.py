@@ -169,10 +169,10 @@ class Canvas:
         gain = other.likeness(ref, query) - self.likeness(ref, query)
         return other if gain > 0.15 and not rising else self
 
-    def refined(self, ref: Pixels, query: Pixels, perspective: bool = True) -> Self:
+    def refined(self, ref: Pixels, query: Pixels) -> Self:
         """With the placement polished on this pair. Perspective has to earn its extra freedom."""
         best, fit = self, self.likeness(ref, query)
-        for motion, rows, gain in FREEDOMS[: 1 + perspective]:
+        for motion, rows, gain in FREEDOMS:
             warp = np.eye(3, dtype=np.float32)
             pair, mask = (best.ref(ref), best.query(query)), best.mask.astype(np.uint8)
             try:

@@ -95,7 +95,7 @@ class Prober:
     def _fit(self, canvas: Canvas, number: int, frame: Shown) -> Fit:
         picture = self.ref[number]
         shift = canvas.follow(canvas.ref(picture), frame.grey, STILL, SHAKE)
-        canvas = canvas.moved(shift).refined(picture, frame.grey, perspective=False)
+        canvas = canvas.moved(shift).refined(picture, frame.grey)
         return Fit(canvas.likeness(picture, frame.grey), number, frame, canvas)
 
     def closest_preview(self, frame: Shown, number: int, hints: Iterable[int] = ()) -> Fit:
