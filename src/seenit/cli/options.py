@@ -1,11 +1,9 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seenit.errors import SeenitError
 from seenit.settings import Policy
 
 if TYPE_CHECKING:
@@ -51,28 +49,6 @@ def count(text: str) -> int:
     if (number := int(text)) < 1:
         raise ValueError(text)
     return number
-
-
-def output(*suffixes: str) -> Callable[[str], Path]:
-    """A file to write. The suffix keeps `--report uploads/*` from overwriting the first upload."""
-
-    def parse(text: str) -> Path:
-        path = Path(text)
-        if path.suffix.lower() not in suffixes:
-            raise ArgumentTypeError(f"{text} must end in {suffixes[0]}")
-        if not path.parent.is_dir():
-            raise ArgumentTypeError(f"the folder of {text} doesn't exist")
-        return path
-
-    return parse
-
-
-def spare(inputs: Iterable[Path], *outputs: Path | None) -> None:
-    """Refuse to write over a file that is being read."""
-    existing = [path for path in outputs if path and path.exists()]
-    for path in inputs:
-        if path.exists() and any(path.samefile(other) for other in existing):
-            raise SeenitError(f"{path} is an input, so it won't be written over")
 
 
 def policy(args: Namespace) -> Policy:

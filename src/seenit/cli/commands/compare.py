@@ -6,7 +6,7 @@ Exits as `check` does.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from seenit.cli import options, verdicts
+from seenit.cli import options, targets, verdicts
 from seenit.cli.output import emit, progress, show
 from seenit.errors import SeenitError
 from seenit.structure.results import Style
@@ -16,11 +16,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("query", type=Path, metavar="A", help="the file to look in")
     parser.add_argument("reference", type=Path, metavar="B", help="the file to look for")
     parser.add_argument(
-        "--plot", type=options.output(".png"), metavar="FILE.png", help="draw the similarity matrix"
+        "--plot",
+        type=targets.ending_in(".png"),
+        metavar="FILE.png",
+        help="draw the similarity matrix",
     )
     parser.add_argument(
         "--style-plot",
-        type=options.output(".png"),
+        type=targets.ending_in(".png"),
         metavar="FILE.png",
         help="draw the matrix of style features",
     )
@@ -37,7 +40,7 @@ def run(args: Namespace) -> int:
     from seenit.library import Library
 
     policy = options.policy(args)
-    options.spare([args.query, args.reference], args.plot, args.style_plot)
+    targets.spare([args.query, args.reference], args.plot, args.style_plot)
     if args.query.is_dir() or args.reference.is_dir():
         raise SeenitError("compare takes two files: for folders, use `seenit check A --against B`")
     with (

@@ -7,9 +7,8 @@ references, so the next one reads only what has changed.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from seenit.cli import options
+from seenit.cli import options, targets
 from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, say, show, summarise
-from seenit.cli.targets import document
 from seenit.reports.structure_words import facts, size, source_of
 from seenit.reports.words import counted
 from seenit.settings import Policy
@@ -19,7 +18,7 @@ from seenit.structure.results import Duplicates
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     parser.add_argument(
-        "--report", type=document, metavar="FILE.html", help="write the groups as a page"
+        "--report", type=targets.page, metavar="FILE.html", help="write the groups as a page"
     )
     parser.add_argument(
         "--min-score",

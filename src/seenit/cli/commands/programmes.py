@@ -3,9 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from seenit.cli import options
+from seenit.cli import options, targets
 from seenit.cli.output import CLEAN, complain, emit, progress, show_table
-from seenit.cli.targets import document
 from seenit.reports.words import clock
 
 
@@ -18,10 +17,13 @@ def configure(parser: ArgumentParser) -> None:
         help="the shortest programme (default: a fortieth of the recording, from 20 to 300)",
     )
     parser.add_argument(
-        "--chapters", type=document, metavar="FILE", help="write chapters as FFmpeg metadata"
+        "--chapters",
+        type=targets.document,
+        metavar="FILE",
+        help="write chapters as FFmpeg metadata",
     )
     parser.add_argument(
-        "--report", type=document, metavar="FILE.html", help="write a page with the matrix"
+        "--report", type=targets.page, metavar="FILE.html", help="write a page with the matrix"
     )
     options.add_encoder(parser)
     options.add_computing(parser)

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from seenit.cli import options
+from seenit.cli import options, targets
 from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, say, show
-from seenit.cli.targets import document
 from seenit.errors import SeenitError
 from seenit.reports.words import counted, stretch
 from seenit.structure.repeats import SHORTEST
@@ -25,11 +24,11 @@ def configure(parser: ArgumentParser) -> None:
         help=f"the shortest stretch to report (default: {SHORTEST:g})",
     )
     parser.add_argument(
-        "--csv", type=document, metavar="FILE.csv", help="write a row for each airing"
+        "--csv", type=targets.document, metavar="FILE.csv", help="write a row for each airing"
     )
     parser.add_argument(
         "--edl",
-        type=document,
+        type=targets.document,
         metavar="PATH",
         help="write a Kodi EDL to this FILE.edl, or one for each recording into this folder",
     )
@@ -41,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
         help=f"longer repeats are reruns, which the EDL leaves in (default: {LONGEST_SPOT:g})",
     )
     parser.add_argument(
-        "--report", type=document, metavar="FILE.html", help="write a page with the matrix"
+        "--report", type=targets.page, metavar="FILE.html", help="write a page with the matrix"
     )
     options.add_encoder(parser)
     options.add_computing(parser)
