@@ -15,9 +15,9 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from seenit.workers import KEEP_MEMORY, ONE_THREAD, Workers
+from seenit.workers import ONE_THREAD
 
-os.environ.update(ONE_THREAD | KEEP_MEMORY)
+os.environ.update(ONE_THREAD)
 
 import numpy as np
 from rows._media import split
@@ -31,7 +31,7 @@ from seenit.media.opening import open_media
 REELS, SLOW_REELS = 12, 1
 SLACK = 2 / RATE
 REAL = Path(__file__).with_name("shots_real.json")
-TIMED = "dash_jpiatek.mp4", "bbb_hls.mp4", "bbb1080_seg3.ts", "bbc_video2.webm"
+TIMED = "bbb_hls.mp4", "bbb1080_seg3.ts", "bbc_video2.webm"
 
 
 def _times(video: Path, seconds: float) -> list[float]:
@@ -46,7 +46,8 @@ def scenedetect(video: Path, seconds: float = math.inf, kind: str = "Adaptive") 
     import scenedetect
 
     detector = getattr(scenedetect, f"{kind}Detector")()
-    end = seconds if seconds < math.inf else None
+    # It would take a whole number for a count of frames.
+    end = float(seconds) if seconds < math.inf else None
     return [
         start.seconds for start, _ in scenedetect.detect(str(video), detector, end_time=end)[1:]
     ]
@@ -125,29 +126,19 @@ def in_detail(truth: dict[Path, list[Truth]], ours: dict[Path, Shots]) -> dict[s
     return scores(truth, starts, SLACK) | kinds | {"extent_error_frames_median_p90": frames}
 
 
-def cpu_seconds(detector: Callable[..., object], *arguments: object) -> float:
-    began = time.process_time()
-    detector(*arguments)
-    return time.process_time() - began
-
-
 def speed(videos: list[Path], warm_up: Path) -> dict[str, object]:
-    """CPU ms a frame, each detector in a worker that has loaded its libraries."""
-    table = {}
-    with Workers(1) as worker:
-        detectors = [
-            (find, 1),
-            *[(scenedetect,), (scenedetect_content,)] * bool(find_spec("scenedetect")),
-        ]
-        for video in [warm_up, *videos]:
-            count = len(_times(video, math.inf))
-            table[video.name] = {
-                job.__name__: round(
-                    worker.submit(cpu_seconds, job, video, *more).result() / count * 1e3, 2
-                )
-                for job, *more in detectors
-            }
-    return {video.name: table[video.name] for video in videos}
+    """CPU ms a frame, once each detector has loaded its libraries."""
+    detectors = {"seenit": lambda video: find(video, 1)}
+    if find_spec("scenedetect"):
+        detectors |= {peer.__name__: peer for peer in (scenedetect, scenedetect_content)}
+    table = {video.name: {} for video in videos}
+    for name, detector in detectors.items():
+        detector(warm_up)
+        for video in videos:
+            count, began = len(_times(video, math.inf)), time.process_time()
+            detector(video)
+            table[video.name][name] = round((time.process_time() - began) / count * 1e3, 2)
+    return table
 
 
 def main() -> None:

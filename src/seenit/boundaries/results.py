@@ -56,12 +56,12 @@ def between(
     boundaries: Sequence[Boundary], duration: float, last_time: float, rate: float
 ) -> tuple[Shot, ...]:
     """The shots of a video whose last frame is shown at `last_time`."""
-    shots = []
+    shots: list[Shot] = []
     for opening, closing in itertools.pairwise([None, *boundaries, None]):
         start, transition, mixed_from, mixed_to = opening or (0.0, None, 0.0, 0.0)
         end = closing.time if closing else max(duration, last_time)
         # Where the rate varies, a short shot may fall between two beats of the usual one.
-        first: int = shots[-1].end_frame if shots else 0
+        first = shots[-1].end_frame if shots else 0
         last = max(first + 1, round(end * rate) if closing else round(last_time * rate) + 1)
         shots.append(Shot(start, end, transition, mixed_from, mixed_to, first, last))
     return tuple(shots)

@@ -60,7 +60,7 @@ def load_dataset(
     given = (
         _by_place(folder / "val", place_of) if root != folder and (folder / "val").is_dir() else {}
     )
-    generated = defaultdict(list)
+    generated: dict[str, list[Path]] = defaultdict(list)
     for extra in extras:
         if not (found := _by_place(extra, place_of)):
             raise SeenitError(f"{extra} needs a folder of images for each category")

@@ -67,7 +67,8 @@ def fine_tune(dataset: Dataset, recipe: Recipe, checkpoint: Path, watch: Watch) 
     network.to(best_device()).train()
     groups = [{"params": part.parameters()} for part in network]
     parts = {"network": network, "optimiser": (optimiser := torch.optim.AdamW(groups))}
-    images, per_epoch = [], math.ceil(len(dataset.training) / recipe.batch)
+    images: Labelled = []
+    per_epoch = math.ceil(len(dataset.training) / recipe.batch)
     steps, learnt = recipe.epochs * per_epoch, checkpoint.exists()
     for step in checkpointed(checkpoint, parts, steps_left(checkpoint, parts, steps)):
         epoch, place = divmod(step, per_epoch)

@@ -37,7 +37,7 @@ def _whip(dice: Generator, count: int) -> Floats:
     )
     angle = dice.choice([0, 0, np.pi, np.pi, dice.uniform(0, 2 * np.pi)])
     speed = min(0.25, spread(dice, 0.3, 1.8) / (1.8 * frames))
-    return np.outer(burst, (np.cos(angle), np.sin(angle))) * speed
+    return np.asarray(np.outer(burst, (np.cos(angle), np.sin(angle))) * speed)
 
 
 def _travel(dice: Generator, count: int, lively: bool, whips: bool) -> Floats:

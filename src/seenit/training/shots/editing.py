@@ -126,11 +126,13 @@ class _Reel:
 
     def _fade(self, length: int) -> None:
         dice = self._dice
-        colour = dice.choice([0, 0, 0, 0, 255, 255, dice.integers(256)])
+        colour = dice.choice([0, 0, 0, 0, 255, 255, int(dice.integers(256))])
         out = min(self._room(), round(spread(dice, 2, 36))) * (dice.random() < 0.85)
         rise = round(spread(dice, 2, 36)) * (dice.random() < 0.85)
         rest = (
-            dice.choice([1, 1, 2, dice.integers(3, 30)]) if out and rise else dice.integers(5, 30)
+            dice.choice([1, 1, 2, int(dice.integers(3, 30))])
+            if out and rise
+            else dice.integers(5, 30)
         )
         blank = np.full((out + rest + rise, HEIGHT, WIDTH, 3), colour, np.float32)
         self._join(FADE if out else CUT, out, blank)
@@ -160,9 +162,9 @@ def _shown(count: int, dice: Generator) -> Ints:
     """Which frames are played: all, or with the repeats and drops of a change of rate."""
     choice = dice.random()
     if choice < 0.12:
-        return (np.arange(count) * dice.choice([0.4, 0.5, 0.8, 0.8, 5 / 6])).astype(int)
+        return np.asarray(np.arange(count) * dice.choice([0.4, 0.5, 0.8, 0.8, 5 / 6]), int)
     if choice < 0.22:
-        return np.cumsum(dice.geometric(dice.uniform(0.55, 0.9), count).clip(max=5)) - 1
+        return np.asarray(dice.geometric(dice.uniform(0.55, 0.9), count).clip(max=5).cumsum() - 1)
     if choice < 0.32:
         stalls = dice.random(count) < 0.03
         return np.cumsum(1 + stalls * dice.integers(1, 4, count)) - 1

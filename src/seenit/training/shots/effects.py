@@ -74,7 +74,7 @@ def caption(frames: Floats, dice: Generator, lasting: bool = False) -> None:
     """A title, a name strap or an inset, which comes and goes at once or softly."""
     count, width = len(frames), int(dice.integers(6, WIDTH + 1))
     height = int(dice.integers(2, min(16, WIDTH * HEIGHT // 5 // width) + 1))
-    top = dice.choice([HEIGHT - height, dice.integers(HEIGHT - height + 1)])
+    top = dice.choice([HEIGHT - height, int(dice.integers(HEIGHT - height + 1))])
     left = dice.integers(WIDTH - width + 1)
     start, stop = (-count, 2 * count) if lasting else np.sort(dice.integers(-9, count + 9, 2))
     clock = np.arange(count)
@@ -83,7 +83,7 @@ def caption(frames: Floats, dice: Generator, lasting: bool = False) -> None:
     paint, cover = np.float32(dice.choice([255, 255, 0])), letters
     if dice.random() < 0.5:
         paint = letters * paint + (1 - letters) * dice.uniform(0, 255, 3).astype(np.float32)
-        cover = np.float32(dice.uniform(0.7, 1))
+        cover = np.full_like(letters, dice.uniform(0.7, 1))
     under = frames[:, top : top + height, left : left + width]
     under += (paint - under) * (each_frame(shown) * cover)
 
@@ -102,7 +102,7 @@ def frame_with_bars(frames: Floats, dice: Generator) -> None:
     across = dice.random() < 0.5
     view = frames.swapaxes(1, 2) if across else frames
     size = dice.integers(3, 17) if across else dice.integers(2, 7)
-    view[:, :size] = view[:, -size:] = dice.choice([0, 0, 0, dice.integers(256)])
+    view[:, :size] = view[:, -size:] = dice.choice([0, 0, 0, int(dice.integers(256))])
 
 
 def compress(frames: Floats, dice: Generator) -> None:
