@@ -1,6 +1,7 @@
 MEDIA ?= ../shared/media
 PYTHON ?= python3
 BIN = .venv/bin
+TORCH_TESTS = tests/training tests/shots/test_shots_training.py
 
 .PHONY: demo test lint web bench accuracy reproduce
 
@@ -9,8 +10,8 @@ demo: .venv/core
 
 # Torch and FAISS can crash in one process, so the training tests have their own.
 test: .venv/all
-	$(BIN)/pytest -q -n auto --dist loadfile --ignore tests/training
-	$(BIN)/pytest -q tests/training
+	$(BIN)/pytest -q -n auto --dist loadfile $(TORCH_TESTS:%=--ignore %)
+	$(BIN)/pytest -q $(TORCH_TESTS)
 
 lint: .venv/all
 	$(BIN)/ruff check .
