@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,9 +28,12 @@ class Batch:
         found = walk(map(Path, listed))
         self.files, self.skipped = found.files, found.skipped
         self._on_progress = on_progress
-        self._bytes = sum(file.size for file in self.files) or 1
         self._bytes_done = 0
         self._running: dict[Found, float] = {}
+
+    @cached_property
+    def _bytes(self) -> int:
+        return sum(file.size for file in self.files) or 1
 
     def _advance(self, file: Found, done: float) -> None:
         self._running[file] = done * file.size

@@ -39,7 +39,7 @@ class _Part(Batch):
 
     def __init__(self, files: list[Found], on_progress: OnProgress) -> None:
         super().__init__([], on_progress)
-        self.files, self._bytes = files, sum(file.size for file in files) or 1
+        self.files = files
 
 
 def _link(path: Path, id: str, folder: Path, device: str) -> tuple[Looks, list[Link]]:

@@ -1,5 +1,6 @@
 """Check one file against a library: read, search, verify, decide."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -45,12 +46,14 @@ def find_matches(path: Path, query: Query, store: Store, policy: Policy) -> list
     findings = [*find_pictures(store, query), *_heard(query, store)]
     keys, duration = {finding.key for finding in findings}, query.fingerprint.duration
     references = {key: reference for key in keys if (reference := store.by_key(key))}
-    findings = discount_shared(findings, store, references, query.fingerprint)
+    by_reference = defaultdict(list)
+    for finding in discount_shared(findings, store, references, query.fingerprint):
+        by_reference[finding.key].append(finding)
     digest = cache(partial(sha256, path))
     matches = []
     for key, reference in references.items():
         pictures, sounds = (
-            [each for each in findings if each.key == key and kind in each.segment.evidence]
+            [each for each in by_reference[key] if kind in each.segment.evidence]
             for kind in ("picture", "sound")
         )
         fused = fuse(pictures, sounds, reference, query.fingerprint.descriptors, store)

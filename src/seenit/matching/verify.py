@@ -86,11 +86,9 @@ class Candidate:
         points, query = self.points, self.viewer.footage
         line = points.vote(seed)
         points = points[points.strengths > points.strengths[seed] / 2]
-        run = points.run(line, line.query_time)
-        if self.ref.is_still:
-            run = unbroken(points.query_times, line.query_time)
-        else:
+        if not self.ref.is_still:
             points = points[points.on(line)]
+        run = unbroken(points.query_times, line.query_time)
         points = points[
             (run.start <= points.query_times) & (points.query_times <= run.end)
         ].best_by_time()
@@ -124,13 +122,14 @@ class Candidate:
         self, canvas: Canvas, frame: Pixels, number: int, strength: float
     ) -> tuple[scores.Judgement, int]:
         """One frame against one preview, or against a better one from the same fixed camera."""
-        likeness, moment = canvas.likeness(self.ref[number], frame), None
+        shown, moment = canvas.query(frame), None
+        likeness = cosine(canvas.ref(self.ref[number]), shown)
         if likeness > 0.4 and (scene := steady_scene(canvas, self.ref, number)):
-            _, index = scene.closest([canvas.query(frame)])
-            if canvas.likeness(self.ref[scene.numbers[index]], frame) > likeness - 0.02:
-                number = scene.numbers[index]
+            closest = scene.numbers[scene.closest([shown])[1]]
+            if cosine(canvas.ref(self.ref[closest]), shown) > likeness - 0.02:
+                number = closest
             residual = scene.residuals[scene.numbers.index(number)]
-            moment = compare_change(residual, scene.residual(canvas.query(frame)))
+            moment = compare_change(residual, scene.residual(shown))
         seen = resemblance(canvas, self.ref[number], frame)
         # A video's camera moves on a little between one preview and the next.
         between = 0 < number < len(self.ref) - 1 and canvas.share > 0.9

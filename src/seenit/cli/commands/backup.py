@@ -8,6 +8,7 @@ from pathlib import Path
 
 from seenit.cli import options
 from seenit.cli.output import CLEAN, emit, progress, show
+from seenit.reports.words import counted
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,5 +24,5 @@ def run(args: Namespace) -> int:
     if args.json:
         emit({"backup": str(args.target.absolute()), "references": count})
     else:
-        show(f"Backed up {count:,} reference{'s' * (count != 1)} to {args.target}")
+        show(f"Backed up {counted(count, 'reference')} to {args.target}")
     return CLEAN
