@@ -6,6 +6,7 @@ a `ProcessPoolExecutor` for every job in it.
 
 import contextlib
 import importlib
+import math
 import os
 import pickle
 import queue
@@ -18,6 +19,7 @@ import traceback
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import IO, Any, ParamSpec, TypeVar
 
 from seenit.errors import SeenitError, UnreadableError
@@ -31,16 +33,22 @@ PATIENCE = 120.0
 SECONDS_A_REPORT = 0.1
 # Jobs share the cores out themselves, and idle BLAS threads spin.
 ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "VECLIB_MAXIMUM_THREADS"],
+    "1",
 )
 # Otherwise glibc hands each frame's memory back to the system, and faults it in again.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+"""A container sees all of its host's cores, and this says how much of their time it may use."""
 
 
 def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = map(int, CPU_QUOTA.read_bytes().split())
+    except (OSError, ValueError):
+        return count or 1
+    return min(count or 1, math.ceil(quota / period))
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -51,7 +59,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 def _relay(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
     """Pass on messages until the other side goes away, and then None."""
     try:
-        with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
             while True:
                 inbox.put(pickle.load(pipe))
     finally:
@@ -60,7 +68,9 @@ def _relay(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
 
 class _Process:
     def __init__(self, *modules: str) -> None:
-        start = f"import sys; sys.path[:] = {sys.path!r}; import seenit.workers as w; w.serve()"
+        # Imports ignore an entry that isn't a string, such as a `Path`.
+        folders = [entry for entry in sys.path if isinstance(entry, str)]
+        start = f"import sys; sys.path[:] = {folders!a}; import seenit.workers as w; w.serve()"
         pipe = subprocess.PIPE
         self.child = subprocess.Popen(
             [sys.executable, "-c", start, *modules],
@@ -72,27 +82,39 @@ class _Process:
         threading.Thread(target=_relay, args=(self.child.stdout, self.inbox), daemon=True).start()
 
     def call(self, job: object, on_progress: OnProgress | None, patience: float) -> Any:
+        try:
+            tag, value = self._answer(job, on_progress, patience)
+        except BaseException:
+            # If it went on, its answer would be taken for the next job's.
+            self.stop()
+            raise
+        if tag == "error":
+            raise value
+        return value
+
+    def _answer(self, job: object, on_progress: OnProgress | None, patience: float) -> Any:
         assert self.child.stdin
-        with contextlib.suppress(BrokenPipeError):
+        # Writing to a dead process is a broken pipe, or on Windows an invalid argument.
+        with contextlib.suppress(OSError):
             _send(self.child.stdin, job)
         try:
             while message := self.inbox.get(timeout=patience):
                 tag, value = message
-                if tag == "result":
-                    return value
-                if tag == "error":
-                    raise value
+                if tag != "progress":
+                    return message
                 if on_progress:
                     on_progress(value)
-            cause = f"the decoder crashed on it (exit code {self.child.wait()})"
         except queue.Empty:
-            cause = f"reading it made no progress for {patience:g} s"
+            raise UnreadableError(f"reading it made no progress for {patience:g} s") from None
         self.stop()
-        raise UnreadableError(cause)
+        raise UnreadableError(f"the decoder crashed on it (exit code {self.child.returncode})")
 
     def stop(self) -> None:
+        assert self.child.stdin
         self.child.kill()
         self.child.wait()
+        with contextlib.suppress(OSError):
+            self.child.stdin.close()
 
 
 def _stop_all(processes: set[_Process]) -> None:
@@ -136,6 +158,7 @@ class Workers(Executor):
     def _take(self) -> _Process:
         with contextlib.suppress(queue.Empty):
             while (process := self._idle.get_nowait()).child.poll() is not None:
+                process.stop()
                 self._processes.discard(process)
             return process
         self._processes.add(process := _Process())
@@ -166,11 +189,14 @@ def serve() -> None:
     # Whatever a library prints must not land among the messages.
     _outbox = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, NumPy's import hangs for as long as another thread is reading standard input.
+    inbox = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
-            _relay(sys.stdin.buffer, jobs)
+            _relay(inbox, jobs)
         except Exception:
             traceback.print_exc()
         os._exit(0)
