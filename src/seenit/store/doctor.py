@@ -11,6 +11,11 @@ from seenit.store.folder import keep_encoder, segment_path
 from seenit.store.store import Store
 from seenit.workers import OnProgress
 
+OTHER_ENCODER = (
+    "The library's encoder is not the one that this version ships. It works as it is; unless you "
+    "chose it yourself, upgrade it with `seenit reindex`."
+)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -43,11 +48,15 @@ def _rebuild_lookups(store: Store, finding: Finding) -> Finding:
     return replace(finding, remedy="rebuilt its look-up tables", repaired=True)
 
 
+def has_shipped_encoder(store: Store) -> bool:
+    return files.matches(SHIPPED_ENCODER, store.encoder.stem)
+
+
 def _encoder(store: Store, repair: bool) -> Iterator[Finding]:
     if files.matches(store.encoder, store.encoder.stem):
         return
     problem = "the library's copy of its encoder is missing or damaged"
-    if not files.matches(SHIPPED_ENCODER, store.encoder.stem):
+    if not has_shipped_encoder(store):
         yield Finding(problem, "run `seenit reindex`, with --encoder if you have the same one")
         return
     if repair:

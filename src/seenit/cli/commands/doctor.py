@@ -19,13 +19,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from seenit.store.doctor import doctor
+    from seenit.store.doctor import OTHER_ENCODER, doctor, has_shipped_encoder
 
     with options.library(args) as library, progress("Verifying") as on_progress:
         repair = not args.no_repair and (args.rebuild or library.store.database.writable)
         findings = doctor(
             library.store, repair=repair, rebuild=args.rebuild, on_progress=on_progress
         )
+        remaining = sum(not finding.repaired for finding in findings)
+        if not remaining and not has_shipped_encoder(library.store):
+            say(OTHER_ENCODER)
     for finding in findings:
         if args.json:
             emit(finding)
@@ -33,6 +36,5 @@ def run(args: Namespace) -> int:
             state = ("REPAIRED", "green") if finding.repaired else ("DAMAGED", "bold red")
             id = f" (id {finding.id})" if finding.id else ""
             show(state, f"  {finding.problem}{id}. Remedy: {finding.remedy}.")
-    remaining = sum(not finding.repaired for finding in findings)
     say(f"{library.path}: " + (f"problems remaining: {remaining}" if remaining else "healthy"))
     return FAILED if remaining else CLEAN

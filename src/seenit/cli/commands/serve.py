@@ -3,6 +3,7 @@
 The first start prints a link that signs you in as an admin. `seenit token` makes more tokens.
 """
 
+import logging
 from argparse import ArgumentParser, Namespace
 
 from seenit.cli import options
@@ -44,6 +45,7 @@ def run(args: Namespace) -> int:
     from seenit.server.logs import log_to_stderr
     from seenit.server.service import Service
     from seenit.server.serving import Server, address, listen
+    from seenit.store.doctor import OTHER_ENCODER, has_shipped_encoder
 
     limits, policy = Limits(args.max_upload, args.max_queue, args.retention), options.policy(args)
     with listen(args.host, args.port) as listener:
@@ -54,5 +56,7 @@ def run(args: Namespace) -> int:
             is_first = not any(token.role == "admin" for token in service.tokens.all())
             new = service.tokens.create("admin", "admin", COMMAND_LINE) if is_first else None
             announce(address(listener), new.token if new else None, args.json)
+            if not args.encoder and not has_shipped_encoder(service.library.store):
+                logging.getLogger(__name__).warning(OTHER_ENCODER)
             server.run([listener])
     return CLEAN
