@@ -8,7 +8,7 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
 from seenit.arrays import Pixels
-from seenit.media import limits
+from seenit.media import limits, vp9
 from seenit.media.scaling import Scaler
 from seenit.media.tracks import Coded, Run, Track
 
@@ -48,6 +48,7 @@ class Decoder:
         self._setup: _Setup | None = None
         self._slots: list[float] = []
         self._start = 0.0
+        self._edits = False
         self.damaged = 0
         """Packets and frames with errors, since the last restart."""
 
@@ -60,6 +61,7 @@ class Decoder:
             self._codec.flush_buffers()
         else:
             self._codec, self._setup = self._new_codec(setup), setup
+        self._edits = unfiltered != "default" and self._track.codec.name == "vp9"
         self._slots.clear()
         self._start, self.damaged = run.start, 0
 
@@ -93,9 +95,10 @@ class Decoder:
         elif not self._track.is_av1:
             # BIDIR would be faster, but x264 and x265 predict from B-frames.
             self._codec.skip_frame = "DEFAULT" if needed else "NONREF"
-        coded.packet.pts, coded.packet.dts = round(coded.time * TICKS), None
+        packet = av.Packet(vp9.unfiltered(bytes(coded.packet))) if self._edits else coded.packet
+        packet.pts, packet.dts = round(coded.time * TICKS), None
         try:
-            return self._timed(self._codec.decode(coded.packet))
+            return self._timed(self._codec.decode(packet))
         except av.FFmpegError:
             # In an open group of pictures, those shown before the key frame lack their references.
             self.damaged += coded.time >= self._start
