@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
@@ -47,7 +48,7 @@ def read_table(path: Path, *required: str) -> list[dict[str, str]]:
 
 def read_number(cell: str) -> float:
     """Like `float`, with a decimal comma too. Raises `ValueError` where it would have to guess."""
-    text = re.sub(r"\s", "", cell)
+    text = re.sub(r"\s", "", unicodedata.normalize("NFKC", cell))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(
             f"the comma in {cell!r} may mark decimals or thousands; use a point or none"

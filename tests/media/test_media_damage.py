@@ -71,6 +71,18 @@ def test_a_truncated_file_is_read_as_far_as_it_goes(intact, tmp_path, name, kept
     assert frames or pieces
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.flv", "a.avi", "a.wmv", "a.mp3"])
+def test_a_download_that_is_still_zeros_at_its_end_is_not_whole(intact, tmp_path, name):
+    data = (intact / name).read_bytes()
+    unfinished = data[: len(data) * 4 // 5].ljust(len(data), b"\0")
+    assert read(saved(tmp_path / name, unfinished))[0].problems
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.wav", "a.mp3"])
+def test_zeros_after_a_whole_file_are_no_damage(intact, tmp_path, name):
+    assert not read(saved(tmp_path / name, (intact / name).read_bytes() + bytes(5000)))[0].problems
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "live.mkv", "a.ts"])
 def test_damage_is_counted_and_what_follows_it_is_read(intact, tmp_path, name):
     data = bytearray((intact / name).read_bytes())

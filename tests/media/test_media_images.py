@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from media_kit import HEIGHT, WIDTH, card, corners, is_upright, number_on, read
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from seenit.media.opening import open_media
 
@@ -144,3 +144,10 @@ list(open_media(pathlib.Path(sys.argv[1])).samples(64, 1))
 assert not {"av", "pi_heif", "cv2", "PIL.TgaImagePlugin"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.jpg"], check=True)
+
+
+def test_a_png_may_carry_megabytes_of_metadata(tmp_path):
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Raw profile type xmp", "x" * 3_000_000, zip=True)
+    CARD.save(tmp_path / "a.png", pnginfo=text, icc_profile=bytes(2_000_000))
+    assert number_on(shown(tmp_path / "a.png")) == 77

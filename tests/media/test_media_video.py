@@ -285,6 +285,13 @@ def test_grey_video_has_three_channels(tmp_path):
     assert (frames[0].pixels.shape, number_on(frames[0].pixels)) == ((HEIGHT, WIDTH, 3), 9)
 
 
+@pytest.mark.parametrize("matrix", ["YCgCo", "bt2020c", "chroma-derived-nc", "ICtCp"])
+@pytest.mark.parametrize("side", [640, 64])
+def test_a_colour_matrix_that_swscale_lacks_gives_a_picture(tmp_path, matrix, side):
+    path = write_video(tmp_path / "a.h264", options=x264(f"colormatrix={matrix}"))
+    assert is_upright(read(path, side)[1][0].pixels)
+
+
 def pq(nits):
     power = (nits / 10_000) ** (2610 / 16384)
     return ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)

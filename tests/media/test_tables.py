@@ -57,6 +57,7 @@ def test_a_table_that_would_be_misread_is_refused(tmp_path, text, cause):
         ("1.234,5", 1234.5),
         ("1\xa0234,5", 1234.5),
         ("1e2", 100),
+        ("\uff11\uff0e\uff15", 1.5),
     ],
 )
 def test_numbers(cell, number):

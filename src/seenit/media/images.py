@@ -41,6 +41,8 @@ UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 LIGHT = 220
+PNG_METADATA_BYTES = 16 << 20
+"""Pillow refuses a picture whose colour profile or compressed text is over a megabyte."""
 
 # Pillow's own limit is below what cameras make. Its warnings are about metadata.
 Image.MAX_IMAGE_PIXELS = limits.IMAGE_PIXELS
@@ -53,6 +55,10 @@ def open_image(file: BinaryIO, format_name: str) -> Image.Image:
         import pi_heif
 
         pi_heif.register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False)
+    elif format_name == "PNG":
+        from PIL import PngImagePlugin
+
+        PngImagePlugin.MAX_TEXT_CHUNK = PNG_METADATA_BYTES
     else:
         importlib.import_module(f"PIL.{PLUGINS.get(format_name, format_name.title())}ImagePlugin")
     try:

@@ -14,6 +14,8 @@ from seenit.media.base import fit
 from seenit.media.hdr import HDR_CURVES, to_sdr
 
 WIDEST_PIXEL = 10.0
+LAST_PLAIN_MATRIX, BT2020_MATRIX = 7, 9
+"""As ITU-T H.273 numbers them. swscale refuses the later ones, such as YCgCo, but for BT.2020."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Scaler:
             # The container's word, which is about this size, goes before the codec's.
             pixel_aspect = self._geometry.pixel_aspect
         width, height = fit(frame.width * pixel_aspect, frame.height, side)
+        if frame.colorspace > LAST_PLAIN_MATRIX:
+            frame.colorspace = BT2020_MATRIX
         small, is_hdr = frame, frame.color_trc in HDR_CURVES
         if (width, height) != (frame.width, frame.height) and not frame.format.is_rgb:
             # Shrinking the planes and then converting takes 0.4 of the time of doing both at once.

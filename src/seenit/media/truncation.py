@@ -16,6 +16,7 @@ UNKNOWN_RIFF_SIZE = 0x7FFF_0000
 """Writers to a pipe can't go back to fill the size in, and put about the largest one instead."""
 FLV_TAGS = (8, 9, 18)
 LONGEST_OGG_PAGE = 65_307
+ZEROS = 1024
 
 
 def is_truncated(path: Path, format_name: str) -> bool:
@@ -29,6 +30,13 @@ def is_truncated(path: Path, format_name: str) -> bool:
             return file.read(count)
 
         return ends_early(read, path.stat().st_size)
+
+
+def ends_in_zeros(path: Path) -> bool:
+    """As an unfinished download does, when its full size was set aside first."""
+    with open_file(path) as file:
+        file.seek(max(0, path.stat().st_size - ZEROS))
+        return not any(file.read())
 
 
 def _mp4(read: Read, size: int) -> bool:

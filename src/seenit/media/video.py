@@ -15,13 +15,13 @@ from seenit.media.playback import Player
 from seenit.media.sampling import Sampler
 from seenit.media.sweep import Sweep
 from seenit.media.tracks import Timeline, Track
-from seenit.media.truncation import is_truncated
+from seenit.media.truncation import ends_in_zeros, is_truncated
 
 SHORTFALL_SECONDS = 1.0
 SHORTFALL_SHARE = 0.01
 """Headers are often a little off. Falling short of one by more than both of these is damage."""
 EXACT, EXACT_SHORTFALL = ("flac", "mp3"), 0.1
-"""These headers count the samples or the frames."""
+"""These headers count the samples or the frames. A file that ends in zeros is held to that too."""
 
 
 class Recording(Media):
@@ -110,7 +110,9 @@ class Recording(Media):
     def _problems(self, sweep: Sweep, damaged: int, missed: list[float]) -> Iterator[str]:
         stated, reached = self._stated or 0.0, max(sweep.last_timestamp, self.duration)
         slack = max(SHORTFALL_SECONDS, SHORTFALL_SHARE * stated)
-        if stated - reached > (EXACT_SHORTFALL if self._container.format in EXACT else slack):
+        if self._container.format in EXACT or ends_in_zeros(self._container.path):
+            slack = EXACT_SHORTFALL
+        if stated - reached > slack:
             yield f"it is cut short: only {self.duration:.1f} s of {stated:.1f} s are there"
         elif sweep.stopped_short or is_truncated(self._container.path, self._container.format):
             yield f"it is cut short after {self.duration:.1f} s"
