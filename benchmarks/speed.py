@@ -44,10 +44,22 @@ class Bench:
     def __init__(self, media: Path, scratch: Path) -> None:
         self.files, self.peers = Files(media, BUILD / "files"), install_peers(BUILD / "peers")
         self.library, self.unrelated = scratch / "library", scratch / "unrelated"
-        add_afresh(self.unrelated, self.files.unrelated(UNRELATED))
+        self._make_unrelated(*self.files.photos(PHOTOS), self.files.clip(SMALL))
         # A first run of everything, which isn't counted, fills the caches.
         self.beside_peer(VPDQ, self.files.clip(SMALL))
         self.beside_peer(PDQ, *self.files.photos(1))
+
+    def _make_unrelated(self, *uploads: Path) -> None:
+        """A media folder may hold one picture twice, and a match would add its verification."""
+        add_afresh(self.unrelated, self.files.others(UNRELATED))
+        with Library(self.unrelated) as library:
+            results = library.check_all(uploads)
+            held = {match.id for result in results for match in result.matches}
+            for reference in library.remove(*held):
+                print(
+                    f"left out of the library, as an upload has it: {reference.reference}",
+                    file=sys.stderr,
+                )
 
     def beside_peer(self, script: str, *paths: Path) -> Row:
         """A ratio is the peer's time over seenit's, so more is better."""

@@ -84,15 +84,15 @@ class Files:
             for n in range(count)
         ]
 
-    def unrelated(self, count: int) -> Path:
-        """A folder of images that are in none of the other files."""
+    def others(self, count: int) -> Path:
+        """A folder of images that no photo was made from."""
 
         def copy(out: Path) -> None:
             out.mkdir(exist_ok=True)
             for image in self._images[-count:]:
                 shutil.copy(image, out)
 
-        return self._made("unrelated", copy)
+        return self._made("others", copy)
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self._cache / name
