@@ -96,6 +96,20 @@ def test_it_resumes_and_takes_in_what_changes_meanwhile(library, originals, medi
     assert library.check(media / "uploads/unrelated.jpg").verdict == "flag"
 
 
+def test_an_encoder_with_its_weights_in_a_second_file_is_refused(tmp_path, monkeypatch):
+    """From this folder it would load, and the library's copy would then work nowhere else."""
+    onnx = pytest.importorskip("onnx")
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.load(SHIPPED_ENCODER), "split.onnx", save_as_external_data=True)
+    with (
+        ThreadPoolExecutor(1) as thread,
+        Library("new", encoder="split.onnx", executor=thread) as library,
+        pytest.raises(SeenitError, match="in one file"),
+    ):
+        library.create()
+    assert not library.path.exists()
+
+
 def test_the_command(library, originals, other_encoder, capsys):
     [added] = library.add(originals / "photo2.jpg")
     options = ["--library", str(library.path), "--encoder", str(other_encoder), "--json"]
