@@ -23,9 +23,9 @@ from random import Random
 import numpy as np
 
 from seenit.fingerprint import Descriptors, Fingerprint, Hits
+from seenit.media.walking import sha256
 from seenit.settings import SHIPPED_ENCODER
 from seenit.store import descriptors, neighbours
-from seenit.store.files import sha256_of
 from seenit.store.store import Store
 from seenit.tables import read_table
 
@@ -246,7 +246,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("build/scale"))
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    cached = args.work / f"{sha256_of(SHIPPED_ENCODER)[:16]}.pickle"
+    cached = args.work / f"{sha256(SHIPPED_ENCODER)[:16]}.pickle"
     if not cached.exists():
         cached.write_bytes(pickle.dumps(vars(describe_media(args.media))))
     folder, results = args.work / "library", []

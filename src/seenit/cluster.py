@@ -49,6 +49,10 @@ def _client(address: str) -> Any:
     return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
 
 
+def _gone(error: Exception) -> SeenitError:
+    return SeenitError(f"the Dask scheduler has gone: {error}")
+
+
 class _Rows:
     """As much of a cursor as a reader needs."""
 
@@ -174,10 +178,14 @@ class Cluster(Executor):
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         job = f"seenit-{uuid.uuid4().hex}"
         outcome: Future[T] = Future()
-        self._running[job], self._connections[job] = outcome, {}
+        self._connections[job] = {}
         # Wrapped, so that Dask doesn't look for tasks among the arguments.
         call = partial(_on_worker, self._questions.name, job, partial(fn, *args, **kwargs))
-        task = self._client.submit(call, key=job)
+        try:
+            task = self._client.submit(call, key=job)
+        except distributed.client.ClosedClientError as error:
+            raise _gone(error) from error
+        self._running[job] = outcome
         task.add_done_callback(partial(self._settle, outcome))
         outcome.add_done_callback(lambda _: self._forget(job, task))
         return outcome
@@ -221,7 +229,7 @@ class Cluster(Executor):
         except Exception as error:
             for outcome in list(self._running.values()):
                 with contextlib.suppress(InvalidStateError):
-                    outcome.set_exception(SeenitError(f"the Dask scheduler has gone: {error}"))
+                    outcome.set_exception(_gone(error))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         for outcome in list(self._running.values()):
@@ -231,8 +239,8 @@ class Cluster(Executor):
                 outcome.exception()
         if self._desk.is_alive():
             with contextlib.suppress(OSError):
-                self._questions.put(b"")
-                self._desk.join()
+                self._questions.put(b"", callback_timeout=SECONDS_TO_CONNECT)
+                self._desk.join(SECONDS_TO_CONNECT)
                 self._questions.close()
         self._client.close()
 

@@ -15,6 +15,7 @@ from seenit.batch import Batch, PathLike, Paths
 from seenit.errors import LibraryError, SeenitError, UnreadableError
 from seenit.media.walking import sha256
 from seenit.settings import DEFAULT_COLLECTION, SHIPPED_ENCODER, Policy, default_library
+from seenit.store import mapping
 from seenit.store.database import Database
 from seenit.store.references import References
 from seenit.types import Added, Collection, Reference, Result, Span
@@ -205,11 +206,8 @@ class Library:
 
     def preview(self, id: str, time: float) -> "Preview | None":
         """The preview nearest to a moment of a reference, if it keeps any."""
-        times = self.store.preview_times(self.store.key(id))
-        if not len(times):
-            return None
-        nearest = times[abs(times - time).argmin()]
-        return self.previews(id, Span(nearest - 1e-4, nearest + 1e-4))[0]
+        near = self.store.previews_around(self.store.key(id), time)
+        return min(near, key=lambda preview: abs(preview.time - time), default=None)
 
     def remove(self, *ids: str) -> list[Reference]:
         """Forget references and all that was kept of them. One unknown id removes nothing."""
@@ -223,7 +221,6 @@ class Library:
         return self._references.collections()
 
     def set_collection(self, collection: Collection) -> None:
-        Policy().within(collection)
         self._references.set_collection(collection)
 
     def __getitem__(self, id: str) -> Reference:
@@ -240,6 +237,7 @@ class Library:
             self.executor.shutdown(cancel_futures=True)
         if self._opened is not None:
             self._opened.close()
+            mapping.release(self._opened.folder)
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,7 @@ from seenit.errors import LibraryError, UnreadableError
 from seenit.fingerprint import Descriptors
 from seenit.library import Library
 from seenit.media.walking import sha256
-from seenit.store.folder import lock
+from seenit.store.files import lock
 from seenit.store.move import Move
 from seenit.store.store import Store
 from seenit.types import Reference, Span

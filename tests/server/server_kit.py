@@ -17,7 +17,7 @@ from seenit.server.service import Service
 from seenit.server.serving import Server, address, listen
 from seenit.server.tokens import ROLES
 
-PATIENCE = 300
+PATIENCE = 120
 TONE_RATE, TONE_HERTZ = 32000, 440
 
 
@@ -90,14 +90,15 @@ def serving(folder, **limits):
     service = Service(Library(folder, jobs=1), Policy(), Limits(**limits))
     server = Server(service)
     with listen("127.0.0.1", 0) as listener, service.running():
-        thread = threading.Thread(target=server.run, args=([listener],))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
             with ExitStack() as stack:
                 yield Running(service, listener, stack)
         finally:
             server.should_exit = True
-            thread.join()
+            thread.join(PATIENCE)
+            assert not thread.is_alive()
 
 
 def problem(response):

@@ -5,20 +5,24 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from server_kit import PATIENCE, original_and_copy, serving
+from server_kit import original_and_copy, serving
 
 from seenit.server.audit import COMMAND_LINE
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH")
+PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=PATIENCE * 200)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, timeout=PATIENCE_MS) as browser,
+    ):
+        yield browser
 
 
 @pytest.fixture
@@ -26,7 +30,7 @@ def page(browser):
     """A test also fails on a script's error, a dialog or a request that leaves the server."""
     faults = []
     with browser.new_context(viewport={"width": 1200, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE * 200)
+        context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog))
@@ -112,6 +116,8 @@ def test_the_queue_is_worked_from_the_keyboard(page, server, pair):
     shown, press = page.get_by_role("heading", name=pair.copy.name), page.keyboard.press
     idle = page.locator(".decision[aria-busy=false]")
     expect(shown).to_be_visible()
+    row = page.get_by_label("Queue").get_by_role("button", name=pair.copy.name)
+    expect(row).to_contain_text(pair.original.name)
 
     press("n")
     page.keyboard.type("cleared by legal\n")

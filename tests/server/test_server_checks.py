@@ -10,11 +10,12 @@ import wave
 import numpy as np
 import pytest
 from PIL import Image
-from server_kit import TONE_HERTZ, original_and_copy, problem
+from server_kit import TONE_HERTZ, original_and_copy, problem, serving
 
 from seenit import LibraryError
 from seenit.server.state import now
 from seenit.server.text import plain
+from seenit.store.backup import backup
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +124,26 @@ def test_the_queue_is_most_likely_first(server, media, pair, flagged):
     server.submit.check(pair.copy)
     scores = [review["score"] for review in server.review.read("reviews")["items"]]
     assert scores == sorted(scores, reverse=True) and scores[0] > 0.9 and scores[-1] == 0
+
+
+def test_a_pair_names_its_upload_and_its_reference(server, pair):
+    form = {"data": {"name": "post 7"}, "files": {"file": pair.copy.read_bytes()}}
+    job = server.submit.post("checks?wait=true", **form).json()
+    review = server.review.decide(job, "confirmed").json()
+    assert (review["name"], review["matched"]["reference"]) == ("post 7", pair.original.name)
+    server.admin.delete(f"references/{pair.id}").raise_for_status()
+    assert server.review.read(f"reviews/{review['id']}") == review | {"matched": None}
+
+
+def test_a_restored_backup_says_that_its_uploads_are_gone(server, pair, tmp_path):
+    job = server.submit.check(pair.copy)
+    backup(server.service.library.store, tmp_path / "backup")
+    with serving(tmp_path / "backup") as restored:
+        restored.sweep()
+        original = restored.review.get(f"jobs/{job['id']}/files/0/original")
+        adding = restored.review.decide(job, "confirmed", add_reference=True)
+        assert problem(original) == problem(adding) == (410, "deleted")
+        assert restored.review.decide(job, "confirmed").json()["decision"] == "confirmed"
 
 
 def test_a_dismissed_pair_stays_dismissed_until_undone(server, pair):

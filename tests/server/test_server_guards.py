@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from server_kit import Client, problem, serving
+from server_kit import PATIENCE, Client, problem, serving
 
 from seenit import SeenitError
 from seenit.server import limits
@@ -37,7 +37,9 @@ def operations(small):
 
 
 def until_idle(server):
+    deadline = time.monotonic() + PATIENCE
     while server.service.runner.ids():
+        assert time.monotonic() < deadline
         time.sleep(0.01)
     return not any(server.service.state.uploads.iterdir())
 

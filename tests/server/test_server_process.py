@@ -3,8 +3,9 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
+from process_kit import child
 from server_kit import PATIENCE, Client
 
 from seenit.cli.main import main
@@ -18,11 +19,8 @@ def started(folder):
     options = "--library", folder / "library", "--port", "0", "--jobs", "1", "--json"
     with (folder / "log").open("ab") as log:
         command = [sys.executable, "-m", "seenit", "serve", *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as process:
-            try:
-                yield process, json.loads(process.stdout.readline())
-            finally:
-                process.kill()
+        with child(command, stdout=subprocess.PIPE, stderr=log) as process:
+            yield process, json.loads(process.stdout.readline())
 
 
 def test_accepted_jobs_survive_a_kill_and_a_stop(tmp_path, media):
@@ -32,8 +30,9 @@ def test_accepted_jobs_survive_a_kill_and_a_stop(tmp_path, media):
         files = [media.excerpt, media.unrelated, media.excerpt]
         ids = [client.upload("checks", file).json()["id"] for file in files]
         process.kill()
-    records = Records(State(tmp_path / "library"))
-    assert records.unfinished()
+        process.wait(PATIENCE)
+    with closing(State(tmp_path / "library")) as state:
+        assert Records(state).unfinished()
 
     with started(tmp_path) as (process, again), Client(again["url"], first["token"]) as client:
         assert again["token"] is None

@@ -1,12 +1,13 @@
 """Schemathesis: generated requests, valid or not, get the answers that the schema promises."""
 
 import os
-import subprocess
 import sys
+
+from process_kit import run
 
 CONFIG = """
 headers = {{ Authorization = "Bearer {token}" }}
-request-timeout = 300
+request-timeout = 120
 generation = {{ max-examples = 6, deterministic = true }}
 phases.stateful.enabled = false
 # A schema can't say that a stretch ends after it starts, or that a file mustn't be empty.
@@ -39,12 +40,10 @@ def test_the_api_keeps_to_its_schema(server, pair, tmp_path):
         token=server.admin.token, reference=server.film, check=check, spare=spare
     )
     (tmp_path / "schemathesis.toml").write_text(config)
-    run = subprocess.run(
+    ended = run(
         [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/v1/openapi.json"],
         cwd=tmp_path,
         env=os.environ | {"NO_PROXY": "127.0.0.1", "PYTHONUTF8": "1"},
-        capture_output=True,
-        encoding="utf-8",
     )
-    assert run.returncode == 0 and "generated" in run.stdout, run.stdout + run.stderr
-    assert "Authentication failed" not in run.stdout, run.stdout
+    assert ended.returncode == 0 and "generated" in ended.stdout, ended.stdout + ended.stderr
+    assert "Authentication failed" not in ended.stdout, ended.stdout

@@ -16,7 +16,7 @@ import av
 import numpy as np
 import onnx.parser
 
-sys.path[:0] = [str(Path(__file__).parents[1] / name) for name in ("server", "sound")]
+sys.path.extend(str(Path(__file__).parents[1] / name) for name in ("server", "sound"))
 
 from server_kit import serving
 from sound_kit import RATE, cut, music

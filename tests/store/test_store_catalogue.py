@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from store_kit import assert_whole, contents, digest, made_up, put
 
+from seenit import Library
 from seenit.errors import LibraryError, SeenitError
 from seenit.fingerprint import Descriptors, Preview
 from seenit.store import descriptors
@@ -98,6 +99,16 @@ def test_a_span_gives_exactly_what_lies_in_it(store, start, length):
         p for p in half.previews if span.start <= p.time <= span.end
     ]
     assert store.preview_times(key, 1).tolist() == [3.0]
+
+
+def test_the_nearest_preview_is_found_across_rows_and_past_the_ends(store):
+    fingerprint = made_up(1, 100)
+    id, without = put(store, 1, fingerprint).id, put(store, 2, made_up(2, preview_bytes=0)).id
+    with Library(store.folder) as library:
+        for time in np.arange(-1, 27, 0.1):
+            nearest = min(fingerprint.previews, key=lambda preview: abs(preview.time - time))
+            assert library.preview(id, time) == nearest
+        assert library.preview(without, 0) is None
 
 
 @pytest.mark.parametrize("dimensions", [2, 100, 256, 2048, 5000])

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 
 import pytest
+from process_kit import child
 from store_kit import made_up, put
 
 from seenit import Library, SeenitError
@@ -44,8 +45,7 @@ def dask(tmp_path, watched):
         def start(name, *arguments):
             log = stack.enter_context((tmp_path / f"{name}.log").open("w"))
             command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-            process = stack.enter_context(subprocess.Popen(command, env=environment, stderr=log))
-            stack.callback(process.kill)
+            process = stack.enter_context(child(command, env=environment, stdout=log, stderr=log))
             return tmp_path / f"{name}.log", process
 
         card = tmp_path / "scheduler.json"
@@ -78,10 +78,12 @@ def test_results_equal_local_ones_though_a_worker_is_killed(dask, media, tmp_pat
     with Library(tmp_path / "spread", scheduler=address) as spread:
         assert spread.executor.count == 2
         assert fill(spread) == added
+    with pytest.raises(SeenitError, match="has gone"):
+        spread.executor.submit(print)
 
     command = [sys.executable, "-m", "seenit", "check", *uploads, *uploads[1:3] * 2, "--json"]
     command += ["--library", spread.path, "--scheduler", address]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as check:
+    with child(command, env=environment, stdout=subprocess.PIPE) as check:
         lines = [check.stdout.readline()]
         assert all("_search_own_segments" in log.read_text() for log in workers)
         next(iter(workers.values())).kill()

@@ -1,6 +1,7 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -78,10 +79,14 @@ def test_a_damaged_page_is_repaired_only_if_it_is_derived(filled, tree, repaired
     assert bool(doctor(filled)) != repaired
 
 
+def chords(seed):
+    pitches = np.random.default_rng(seed).uniform(0.2, 1.5, (4, 150, 1))
+    samples = np.sin(np.arange(800) * pitches).mean(0) * np.hanning(800)
+    return find_peaks(samples.ravel().astype(np.float32), 0.0, 0)
+
+
 def test_sound_is_stored_verified_rebuilt_and_removed(store):
-    dice, tables = np.random.default_rng(0), ("peaks", "tracks", "shelves", "pages")
-    chords = np.sin(np.arange(800) * dice.uniform(0.2, 1.5, (4, 150, 1))).mean(0) * np.hanning(800)
-    peaks = find_peaks(chords.ravel().astype(np.float32), 0.0, 0)
+    peaks, tables = chords(0), ("peaks", "tracks", "shelves", "pages")
     reference = put(store, 1, replace(made_up(1), sound=peaks))
     assert len(sound.load(store.connection, 1)) == len(peaks)
     pages = store.database.rows("SELECT entries FROM sound_pages")
@@ -91,6 +96,15 @@ def test_sound_is_stored_verified_rebuilt_and_removed(store):
     assert store.database.rows("SELECT entries FROM sound_pages") == pages
     store.remove(reference.id)
     assert not any(store.database.rows(f"SELECT * FROM sound_{table}") for table in tables)
+
+
+def test_removing_many_sounds_rewrites_their_shelf_once(store, monkeypatch):
+    ids = [put(store, seed, replace(made_up(seed), sound=chords(0))).id for seed in range(4)]
+    rewrite = Mock(wraps=sound.shelves.rewrite)
+    monkeypatch.setattr(sound.shelves, "rewrite", rewrite)
+    store.remove_all(ids[:3])
+    assert rewrite.call_count == 1 and doctor(store) == []
+    assert store.database.rows("SELECT key FROM sound_tracks") == [(4,)]
 
 
 def test_a_lost_encoder_is_restored_if_it_is_the_shipped_one(store, tmp_path):

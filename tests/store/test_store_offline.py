@@ -1,18 +1,17 @@
 import json
 import os
-import subprocess
 import sys
 from contextlib import suppress
 
 import pytest
+from process_kit import run
 
 from seenit import Library
 
 
 def seenit(environment, *arguments):
     command = [sys.executable, "-m", "seenit", *map(str, arguments), "--json", "--jobs", "1"]
-    run = subprocess.run(command, env=environment, stdout=subprocess.PIPE)
-    return [json.loads(line) for line in run.stdout.splitlines()]
+    return [json.loads(line) for line in run(command, env=environment).stdout.splitlines()]
 
 
 def test_add_and_check_open_no_connection(media, tmp_path, watched):
@@ -28,7 +27,7 @@ def test_add_and_check_open_no_connection(media, tmp_path, watched):
 def test_the_watch_notices_a_connection(watched):
     environment, log = watched()
     code = "import socket; socket.create_server(('127.0.0.1', 0))"
-    subprocess.run([sys.executable, "-c", code], env=environment, stderr=subprocess.DEVNULL)
+    run([sys.executable, "-c", code], env=environment)
     assert "socket.bind '127.0.0.1'" in log.read_text()
 
 

@@ -1,6 +1,8 @@
 """Real kills, disks that fill, and several processes at once."""
 
+import errno
 import os
+import stat
 import subprocess
 import sys
 import threading
@@ -10,9 +12,11 @@ from pathlib import Path
 
 import pytest
 import store_victim
+from process_kit import LIFETIME, child, run
 from store_kit import assert_whole, digest, made_up, put, segment_files
 
 from seenit.errors import LibraryError
+from seenit.store.backup import backup
 from seenit.store.doctor import doctor
 from seenit.store.store import Store
 
@@ -34,7 +38,7 @@ for seed in range(int(sys.argv[2]), int(sys.argv[3])):
 
 def writer(store, first, last):
     command = [sys.executable, "-c", WRITER, store.folder, str(first), str(last)]
-    return subprocess.Popen(command, cwd=HERE, env=ONE_THREAD, stdout=subprocess.PIPE)
+    return child(command, cwd=HERE, env=ONE_THREAD, stdout=subprocess.PIPE)
 
 
 def prepare(store, count):
@@ -46,7 +50,8 @@ def prepare(store, count):
 
 def killed_at_every_step(task, library, copies):
     command = [sys.executable, HERE / "store_victim.py", task.__name__, library, copies]
-    subprocess.run(command, check=True, env=ONE_THREAD)
+    ended = run(command, env=ONE_THREAD)
+    assert ended.returncode == 0, ended.stderr
     places = sorted(copies.iterdir(), key=lambda place: int(place.name))
     assert len(places) > 5
     return places
@@ -129,7 +134,7 @@ def test_two_writers_queue_while_checks_run_and_one_is_killed(store):
                 assert_whole(store, int(line))
         doomed.kill()
         acknowledged += map(int, doomed.stdout)
-    assert steady.returncode == 0
+        assert steady.wait() == 0
     assert all(store.find(digest(seed)) for seed in acknowledged)
     assert_whole(store, max(acknowledged))
     assert doctor(store, repair=False) == []
@@ -140,10 +145,39 @@ def test_threads_share_a_store_and_a_write_in_progress_holds_up_no_reader(store)
     with ThreadPoolExecutor(4) as threads:
         with store.database.writing():
             queued = [threads.submit(put, store, seed) for seed in (1, 2, 2)]
-            threads.submit(assert_whole, store, 0).result()
+            threads.submit(assert_whole, store, 0).result(LIFETIME)
             threading.Event().wait(0.3)
             assert not any(future.done() for future in queued)
-        assert len({future.result() for future in queued}) == 2
+        assert len({future.result(LIFETIME) for future in queued}) == 2
+
+
+def test_no_checkpoint_runs_while_another_connection_writes(store):
+    """Most versions of SQLite can lose a commit that way, so not even its own lock will do."""
+    statements = []
+
+    def checkpoint():
+        with closing(Store.open(store.folder)) as other:
+            other.connection.set_trace_callback(statements.append)
+            other.database.empty_log()
+
+    with ThreadPoolExecutor(1) as thread:
+        with store.database.writing():
+            waiting = thread.submit(checkpoint)
+            threading.Event().wait(0.3)
+            assert not any("checkpoint" in statement for statement in statements)
+        waiting.result(LIFETIME)
+    assert any("checkpoint" in statement for statement in statements)
+
+
+@posix
+def test_a_file_system_that_cannot_sync_folders_takes_a_backup(store, tmp_path, monkeypatch):
+    def sync(handle):
+        if stat.S_ISDIR(os.fstat(handle).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    put(store, 0)
+    monkeypatch.setattr(os, "fsync", sync)
+    assert backup(store, tmp_path / "share") == 1
 
 
 @contextmanager

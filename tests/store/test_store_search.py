@@ -1,11 +1,13 @@
 from collections import Counter
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from store_kit import assert_whole, contents, made_up, near, put, segment_files, unit
 
+from seenit import Library
 from seenit.errors import LibraryError
 from seenit.store import descriptors, segments
 from seenit.store.neighbours import exact, share_of
@@ -92,6 +94,30 @@ def test_a_lost_segment_costs_no_match_and_is_built_again(store, harm):
         assert_whole(store, seed)
     store.maintain()
     assert [path.stat().st_size > 1000 for path in segment_files(store)] == [True, True]
+
+
+def test_a_segment_that_cannot_be_opened_costs_no_match(store):
+    fill(store, range(3))
+    [path] = segment_files(store)
+    path.unlink()
+    path.mkdir()  # As unreadable as a file that Windows is about to delete.
+    assert_whole(store, 1)
+
+
+@pytest.mark.skipif(psutil.MACOS, reason="macOS does not list mapped files")
+def test_a_closed_library_keeps_no_segment_mapped(store):
+    def mapped():
+        return [
+            area
+            for area in psutil.Process().memory_maps()
+            if str(store.folder / "index") in area.path
+        ]
+
+    fill(store, range(3))
+    with Library(store.folder) as library:
+        assert_whole(library.store, 1)
+        assert mapped()
+    assert not mapped()
 
 
 def test_a_snapshot_outlasts_removal_and_merging(store, monkeypatch):

@@ -1,12 +1,11 @@
 """Deleting uploads and old results. The row changes first, so a crash leaves only strays."""
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from seenit.library import Library
 from seenit.server.limits import ANALYSIS_RETENTION, RESULT_RETENTION, Limits
-from seenit.server.lookup import find_reference
 from seenit.server.records import Record
 from seenit.server.reviews import UNREAD, Reviews, outcome
 from seenit.server.state import State, now
@@ -44,10 +43,11 @@ class Retention:
         # Windows can't delete a file that is being read: the next sweep finds it as a stray.
         shutil.rmtree(self._state.uploads / id, ignore_errors=True)
 
-    def delete_uploads(self, ids: Iterable[str]) -> None:
-        for id in ids:
-            with self._state.writing():
+    def delete_uploads(self, ids: Collection[str]) -> None:
+        with self._state.writing():
+            for id in ids:
                 self._state.run("UPDATE jobs SET kept_until = NULL WHERE id = ?", id)
+        for id in ids:
             self.delete_folder(id)
 
     def delete_job(self, id: str) -> None:
@@ -85,8 +85,10 @@ class Retention:
                 now(-RESULT_RETENTION),
             )
         # In this order: a job is in use from before its folder exists until after its row is final.
-        strays = {folder.name for folder in self._state.uploads.iterdir()}
-        strays -= in_use()
+        kept = set(self._state.column(KEPT))
+        folders = {folder.name for folder in self._state.uploads.iterdir()}
+        self.delete_uploads(kept - folders)  # A backup holds their rows, but no uploads.
+        strays = folders - in_use()
         strays -= set(
             self._state.column(f"{KEPT} UNION SELECT id FROM jobs WHERE finished IS NULL")
         )
@@ -97,9 +99,8 @@ class Retention:
         """References can also be removed from the command line, while the server runs or not."""
         store = self._library.store
         sql = "SELECT DISTINCT reference FROM reviews WHERE withdrawn = 0 AND reference != ?"
-        for reference in self._state.column(sql, UNREAD):
-            if not find_reference(self._library, reference):
-                self.forget(reference)
+        for reference in store.lacking(self._state.column(sql, UNREAD)):
+            self.forget(reference)
         sql = f"SELECT DISTINCT sha256 FROM files WHERE is_reference AND job IN ({KEPT})"
         for sha256 in self._state.column(sql):
             if not store.find(sha256):

@@ -20,14 +20,12 @@ UNREAD = ""
 
 # Of the checks of these bytes, the latest whose upload is still there.
 SELECT = """
-SELECT id, sha256, nullif(reference, ''), score, verdict, decision, note, decided_by, decided,
-    addition,
-    (SELECT job FROM findings JOIN jobs ON jobs.id = job WHERE review = reviews.id
-     ORDER BY kept_until IS NULL, key DESC LIMIT 1),
-    (SELECT count(*) FROM findings WHERE review = reviews.id),
-    (SELECT name FROM files WHERE sha256 = reviews.sha256 AND position = 0 AND job IN
-     (SELECT job FROM findings WHERE review = reviews.id) LIMIT 1)
-FROM reviews
+SELECT id, reviews.sha256, nullif(reference, ''), score, verdict, decision, note, decided_by,
+    decided, addition, job, (SELECT count(*) FROM findings WHERE review = reviews.id), name
+FROM reviews CROSS JOIN files ON position = 0 AND job = (
+    SELECT job FROM findings JOIN jobs ON jobs.id = job WHERE review = reviews.id
+    ORDER BY kept_until IS NULL, key DESC LIMIT 1
+)
 """
 CHECKED = "EXISTS (SELECT 1 FROM findings WHERE review = reviews.id)"
 
@@ -76,7 +74,7 @@ class Reviews:
         self._state, self._audit = state, Audit(state)
 
     def get(self, id: int) -> Review | None:
-        rows = self._state.run(f"{SELECT} WHERE id = ? AND {CHECKED}", id)
+        rows = self._state.run(f"{SELECT} WHERE id = ?", id)
         return Review(*rows[0]) if rows else None
 
     def page(

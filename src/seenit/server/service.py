@@ -23,7 +23,7 @@ from seenit.server.state import State
 from seenit.server.text import plain
 from seenit.server.tokens import Tokens
 from seenit.settings import Policy
-from seenit.store.folder import lock
+from seenit.store.files import lock
 from seenit.types import Added, Reference, Result
 from seenit.workers import OnProgress
 
@@ -72,6 +72,7 @@ class Service:
                 self.runner.join()
                 self.viewer.close()
                 self.library.close()
+                self.state.close()
 
     def _keep_house(self) -> None:
         while not self.runner.stopping.is_set():

@@ -1,17 +1,14 @@
 """The server's own SQLite file and uploads, in a folder inside the library's."""
 
-import sqlite3
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from seenit.errors import LibraryError
 from seenit.settings import SERVER_STATE
-from seenit.store.database import connect, explained
-from seenit.store.files import PRIVATE_FILE, PRIVATE_FOLDER
+from seenit.store.database import Database
+from seenit.store.files import PRIVATE_FILE, make_folder
 
 FORMAT = 1
 SCHEMA = """
@@ -44,6 +41,7 @@ CREATE TABLE IF NOT EXISTS jobs (
 );
 CREATE INDEX IF NOT EXISTS jobs_by_kind ON jobs (kind);
 CREATE INDEX IF NOT EXISTS jobs_by_owner ON jobs (owner, kind);
+CREATE INDEX IF NOT EXISTS jobs_by_verdict ON jobs (verdict, key, kind, owner);
 CREATE INDEX IF NOT EXISTS jobs_by_end ON jobs (finished);
 CREATE INDEX IF NOT EXISTS jobs_kept ON jobs (kept_until, id) WHERE kept_until IS NOT NULL;
 CREATE TABLE IF NOT EXISTS files (
@@ -73,6 +71,7 @@ CREATE TABLE IF NOT EXISTS reviews (
     UNIQUE (sha256, reference)
 );
 CREATE INDEX IF NOT EXISTS reviews_in_order ON reviews (decision, withdrawn, score DESC, id);
+CREATE INDEX IF NOT EXISTS reviews_decided ON reviews (decision, decided DESC, id, verdict);
 CREATE INDEX IF NOT EXISTS reviews_by_reference ON reviews (withdrawn, reference);
 CREATE TABLE IF NOT EXISTS findings (
     job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
@@ -109,54 +108,35 @@ class State:
     def __init__(self, library: Path) -> None:
         self.folder = library.resolve() / SERVER_STATE.parent
         self.uploads = self.folder / "uploads"
-        self._path = self.folder / SERVER_STATE.name
-        self._local = threading.local()
-        self._turn = threading.RLock()
         for folder in self.folder, self.uploads:
-            folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
-        if not self._path.exists():
-            self._path.touch(PRIVATE_FILE)
-        version = self.value("PRAGMA user_version")
-        if version > FORMAT:
-            raise LibraryError(f"{self._path} is from a newer version of seenit")
-        if version < FORMAT:
-            with explained(self.folder):
-                self._connection.executescript(
-                    f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {SCHEMA}"
-                    f"PRAGMA user_version = {FORMAT}; COMMIT;"
-                )
-
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            self._local.connection = connect(self._path)
-        connection: sqlite3.Connection = self._local.connection
-        return connection
+            make_folder(folder)
+        if not (path := self.folder / SERVER_STATE.name).exists():
+            path.touch(PRIVATE_FILE)
+        self._database = Database(self.folder, path.name)
+        if self.value("PRAGMA user_version") > FORMAT:
+            raise LibraryError(f"{path} is from a newer version of seenit")
+        self.run("PRAGMA journal_mode = WAL")
+        # Every time, since a new index needs no new format.
+        with self.writing():
+            for statement in f"{SCHEMA} PRAGMA user_version = {FORMAT}".split(";"):
+                self.run(statement)
 
     def run(self, sql: str, *values: object) -> list[Any]:
-        with explained(self.folder):
-            return self._connection.execute(sql, values).fetchall()
+        return self._database.rows(sql, *values)
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.run(sql, *values)]
 
     def value(self, sql: str, *values: object) -> Any:
-        return next(iter(self.column(sql, *values)), None)
+        return self._database.value(sql, *values)
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> AbstractContextManager[object]:
         """All or nothing, and durable at the end. A block inside another is part of it."""
-        if self._connection.in_transaction:
-            yield
-            return
-        # Threads queue here, because SQLite would make them sleep and try again.
-        with self._turn:
-            self.run("BEGIN IMMEDIATE")
-            try:
-                yield
-                self.run("COMMIT")
-            finally:
-                self._connection.rollback()
+        database = self._database
+        return nullcontext() if database.connection.in_transaction else database.writing()
+
+    def close(self) -> None:
+        self._database.close()
 
 
 def matching(tests: dict[str, object]) -> tuple[str, list[object]]:

@@ -7,6 +7,7 @@ memory, and leave a copy to be made.
 import hashlib
 import os
 import shutil
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
@@ -20,7 +21,7 @@ from starlette.concurrency import run_in_threadpool
 from seenit.server.limits import SPARE_DISK
 from seenit.server.problems import Problem, disk_full, invalid
 from seenit.server.records import Upload, upload_path
-from seenit.store.files import PRIVATE_FOLDER, publish
+from seenit.store.files import make_folder, publish
 
 LONGEST_NAME = 255
 FIELD_BYTES = 16_384
@@ -50,7 +51,7 @@ class Intake:
     def begin(self, name: str) -> None:
         if len(self.files) == self._most_files:
             raise invalid(f"this takes at most {self._most_files} file(s) a request")
-        self._folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+        make_folder(self._folder)
         self._file = (self._folder / ARRIVING).open("wb")
         self._name, self._digest = _name(name, self.files), hashlib.sha256()
         self.begun = True
@@ -68,6 +69,9 @@ class Intake:
         self.close()
         publish(self._folder / ARRIVING, upload_path(self._folder, len(self.files)))
         self.files.append(Upload(self._name, size, self._digest.hexdigest()))
+
+    def rename(self, name: str) -> None:
+        self.files[0] = replace(self.files[0], name=_name(name, []))
 
     def close(self) -> None:
         if self._file:
@@ -146,8 +150,8 @@ class _Form:
             self._intake.end()
 
 
-async def receive(request: Request, folder: Path, most_files: int, name: str) -> Intake:
-    """A multipart form's files and fields, or the whole body as one file called `name`."""
+async def receive(request: Request, folder: Path, most_files: int) -> Intake:
+    """A multipart form's files and fields, or the whole body as one file."""
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() == b"application/json":
         message = "send the file itself, as the body or in a form: paths and URLs are never read"
@@ -160,7 +164,7 @@ async def receive(request: Request, folder: Path, most_files: int, name: str) ->
     def write(last: bool) -> None:
         intake.require_room(len(pending))
         if not is_form and not intake.begun:
-            intake.begin(name)
+            intake.begin("")
         sink.write(bytes(pending))
         pending.clear()
         if last:

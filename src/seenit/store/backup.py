@@ -2,13 +2,12 @@
 
 import contextlib
 import shutil
-import sqlite3
 from pathlib import Path
 
 from seenit.errors import LibraryError
 from seenit.settings import SERVER_STATE
 from seenit.store import files
-from seenit.store.database import CATALOGUE, connect, explained
+from seenit.store.database import CATALOGUE, Database, connect, explained
 from seenit.store.folder import ENCODERS, INDEX, draft_catalogue, encoder_path, segment_path
 from seenit.store.store import Store
 from seenit.workers import OnProgress
@@ -19,11 +18,13 @@ PAGES_A_STEP = 4096
 def _copy_server_state(folder: Path, target: Path) -> None:
     """Tokens, decisions and the audit log. Uploads are left out, as they have a retention."""
     if (folder / SERVER_STATE).exists():
-        (target / SERVER_STATE).parent.mkdir(files.PRIVATE_FOLDER)
+        files.make_folder(target / SERVER_STATE.parent)
+        (target / SERVER_STATE).touch(files.PRIVATE_FILE)
+        state = Database(folder / SERVER_STATE.parent, SERVER_STATE.name)
         with (
             explained(target),
-            contextlib.closing(connect(folder / SERVER_STATE)) as source,
-            contextlib.closing(sqlite3.connect(target / SERVER_STATE)) as copy,
+            contextlib.closing(state.connect()) as source,
+            contextlib.closing(connect(target / SERVER_STATE)) as copy,
         ):
             source.backup(copy)
 
@@ -75,8 +76,7 @@ def backup(store: Store, target: Path, on_progress: OnProgress = lambda done: No
 
 def _clear(target: Path) -> None:
     """Delete what an unfinished backup wrote."""
-    for path in target.glob(f"{CATALOGUE}*"):
+    for path in [*target.glob(f"{CATALOGUE}*"), *target.glob("*.lock")]:
         path.unlink()
     for subfolder in ENCODERS, INDEX, SERVER_STATE.parent:
         shutil.rmtree(target / subfolder, ignore_errors=True)
-    (target / "library.lock").unlink(missing_ok=True)

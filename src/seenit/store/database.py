@@ -1,4 +1,4 @@
-"""The SQLite file: connections for each thread, transactions, and errors in plain words."""
+"""An SQLite file: connections for each thread, transactions, and errors in plain words."""
 
 import os
 import sqlite3
@@ -9,16 +9,17 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from seenit.errors import LibraryError
+from seenit.store.files import lock
 from seenit.store.schema import APPLICATION_ID, FORMAT
 
 CATALOGUE = "catalogue.db"
-READER_PATIENCE_MS = 60_000
-# SQLite's own waiting can't be interrupted, so writers wait in short spells.
-SPELL_MS = 250
+PATIENCE_MS = 60_000
+POLL_SECONDS = 0.01
 SETTINGS = f"""
-PRAGMA busy_timeout = {READER_PATIENCE_MS};
+PRAGMA busy_timeout = {PATIENCE_MS};
 PRAGMA foreign_keys = ON;
 PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON;
@@ -31,7 +32,7 @@ CAUSES = {
     sqlite3.SQLITE_READONLY: "is read-only",
     sqlite3.SQLITE_IOERR: "can't be read or written: the disk may be full or failing",
     sqlite3.SQLITE_CORRUPT: "is damaged: run `seenit doctor`",
-    sqlite3.SQLITE_NOTADB: f"is damaged: {CATALOGUE} is not a database",
+    sqlite3.SQLITE_NOTADB: "is damaged: its SQLite file is not a database",
 }
 
 
@@ -43,21 +44,19 @@ class _Connection(sqlite3.Connection):
             self.close()
 
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        cause = CAUSES.get(_code(error), f"can't be used: {error}")
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        cause = CAUSES.get(code, f"can't be used: {error}")
         raise LibraryError(f"the library {folder} {cause}") from error
 
 
 def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
-    address = f"{path.as_uri()}?{options}"
+    # SQLite refuses what `as_uri` makes of a Windows path that starts with two backslashes.
+    address = f"file:{quote(os.fsencode(path), safe='')}?{options}"
     connection = sqlite3.connect(
         address, uri=True, isolation_level=None, check_same_thread=False, factory=_Connection
     )
@@ -66,22 +65,22 @@ def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
 
 
 @contextmanager
-def _impatient(connection: sqlite3.Connection, milliseconds: int) -> Iterator[None]:
-    connection.execute(f"PRAGMA busy_timeout = {milliseconds}")
+def _impatient(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("PRAGMA busy_timeout = 0")
     try:
         yield
     finally:
-        connection.execute(f"PRAGMA busy_timeout = {READER_PATIENCE_MS}")
+        connection.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, name: str = CATALOGUE) -> None:
         self.folder = folder
-        self.path = folder / CATALOGUE
+        self.path = folder / name
         self.writable = os.access(folder, os.W_OK) and os.access(self.path, os.W_OK)
         self._local = threading.local()
         self._connections: weakref.WeakSet[sqlite3.Connection] = weakref.WeakSet()
-        self._connecting = threading.Lock()
+        self._connecting, self._queue = threading.Lock(), threading.Lock()
 
     @classmethod
     def open(cls, folder: Path) -> "Database":
@@ -106,7 +105,7 @@ class Database:
             )
 
     def _has_log(self) -> bool:
-        return self.path.with_name(f"{CATALOGUE}-wal").exists()
+        return self.path.with_name(f"{self.path.name}-wal").exists()
 
     def connect(self, read_only: bool = False) -> sqlite3.Connection:
         options = "mode=rw" if self.writable and not read_only else "mode=ro"
@@ -162,19 +161,24 @@ class Database:
                 self._local.connection = held
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, and durable at the end. Waits its turn for as long as it takes."""
+    def _turn(self) -> Iterator[None]:
+        """Held for every write and checkpoint, and waited for as long as it takes.
+
+        SQLite's own locks let a checkpoint begin during another connection's commit, and before
+        version 3.51.3 that can lose the commit: https://sqlite.org/wal.html#the_wal_reset_bug
+        """
         self.require_writable()
-        with explained(self.folder), self.outside_snapshot():
+        # Threads queue first, as waiting for the file's lock means sleeping and trying again.
+        with self._queue, lock(self.folder, "writing").acquire(poll_interval=POLL_SECONDS):
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and durable at the end."""
+        with self._turn(), explained(self.folder), self.outside_snapshot():
             connection = self.connection
             try:
-                with _impatient(connection, SPELL_MS):
-                    while not connection.in_transaction:
-                        try:
-                            connection.execute("BEGIN IMMEDIATE")
-                        except sqlite3.OperationalError as error:
-                            if _code(error) != sqlite3.SQLITE_BUSY:
-                                raise
+                connection.execute("BEGIN IMMEDIATE")
                 yield connection
                 connection.commit()
             finally:
@@ -186,18 +190,19 @@ class Database:
 
     def rewrite(self) -> None:
         """Deleting overwrites a row, but not a copy that SQLite left when it once moved the row."""
-        self.rows("VACUUM")
+        with self._turn():
+            self.rows("VACUUM")
 
-    def empty_log(self, seconds: float = 0) -> bool:
+    def _checkpoint(self) -> bool:
+        # One that waits for readers would hold up writers.
+        with self._turn(), explained(self.folder), _impatient(self.connection):
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def empty_log(self, seconds: float = 0) -> None:
         """Drop old versions of pages from the disk, if their readers finish within `seconds`."""
         deadline = time.monotonic() + seconds
-        # A checkpoint that waits would hold up writers.
-        with explained(self.folder), _impatient(self.connection, 0):
-            while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                if time.monotonic() > deadline:
-                    return False
-                time.sleep(0.05)
-        return True
+        while not self._checkpoint() and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
 
     def close(self) -> None:
         with self._connecting:

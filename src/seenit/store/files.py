@@ -1,41 +1,61 @@
 """Files that are whole or absent, whenever the process dies."""
 
-import hashlib
+import errno
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
+
+from seenit.media.walking import sha256
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 UNFINISHED = ".seenit-part"
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def lock(folder: Path, name: str) -> "BaseFileLock":
+    """Between threads and processes. The system frees it when its holder dies."""
+    from filelock import FileLock  # Slow to load, and a check takes no lock.
+
+    return FileLock(folder / f"{name}.lock", mode=PRIVATE_FILE)
 
 
-def matches(path: Path, sha256: str) -> bool:
-    return path.is_file() and sha256_of(path) == sha256
+def matches(path: Path, digest: str) -> bool:
+    return path.is_file() and sha256(path) == digest
 
 
-def publish(finished: Path, path: Path) -> None:
-    """Rename, so that the new name survives a power cut."""
-    finished.replace(path)
+def sync_folder(path: Path) -> None:
+    """Make its new names survive a power cut. Windows and some network shares have no way to."""
     if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
+        folder = os.open(path, os.O_RDONLY)
         try:
             os.fsync(folder)
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
         finally:
             os.close(folder)
 
 
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.mkdir(PRIVATE_FOLDER, exist_ok=True)
+        sync_folder(path.parent)
+
+
+def publish(finished: Path, path: Path) -> None:
+    finished.replace(path)
+    sync_folder(path.parent)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    path.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    make_folder(path.parent)
     handle, name = tempfile.mkstemp(UNFINISHED, dir=path.parent)
     try:
         with os.fdopen(handle, "wb") as file:

@@ -3,27 +3,19 @@
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from seenit.media.walking import sha256
 from seenit.store import files, sound
 from seenit.store.database import CATALOGUE, connect, explained
 from seenit.store.schema import APPLICATION_ID, FORMAT, SCHEMA
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
 ENCODERS, INDEX = "encoders", "index"
+FILES_LOCK = "library"
+"""Held by whoever makes or deletes files."""
 
 
-def lock(folder: Path, name: str = "library") -> "BaseFileLock":
-    """Held by whoever makes or deletes files. The system frees it when its holder dies."""
-    from filelock import FileLock
-
-    return FileLock(folder / f"{name}.lock", mode=files.PRIVATE_FILE)
-
-
-def encoder_path(folder: Path, sha256: str) -> Path:
-    return folder / ENCODERS / f"{sha256}.onnx"
+def encoder_path(folder: Path, digest: str) -> Path:
+    return folder / ENCODERS / f"{digest}.onnx"
 
 
 def segment_path(folder: Path, segment: str) -> Path:
@@ -32,9 +24,9 @@ def segment_path(folder: Path, segment: str) -> Path:
 
 def keep_encoder(folder: Path, encoder: Path) -> str:
     """Copy an encoder into the library, and return its hash."""
-    sha256 = files.sha256_of(encoder)
-    files.copy(encoder, encoder_path(folder, sha256))
-    return sha256
+    digest = sha256(encoder)
+    files.copy(encoder, encoder_path(folder, digest))
+    return digest
 
 
 def draft_catalogue(folder: Path) -> Path:
@@ -48,10 +40,10 @@ def draft_catalogue(folder: Path) -> Path:
 
 def initialise(folder: Path, encoder: Path) -> None:
     folder.mkdir(files.PRIVATE_FOLDER, parents=True, exist_ok=True)
-    with lock(folder), explained(folder):
+    with files.lock(folder, FILES_LOCK), explained(folder):
         if os.path.lexists(folder / CATALOGUE):
             return
-        sha256, draft = keep_encoder(folder, encoder), draft_catalogue(folder)
+        digest, draft = keep_encoder(folder, encoder), draft_catalogue(folder)
         with closing(connect(draft)) as connection:
             connection.executescript(
                 f"""
@@ -62,7 +54,7 @@ def initialise(folder: Path, encoder: Path) -> None:
                 PRAGMA user_version = {FORMAT};
                 {SCHEMA}
                 {sound.SCHEMA}
-                INSERT INTO encoders (sha256, in_use) VALUES ('{sha256}', 1);
+                INSERT INTO encoders (sha256, in_use) VALUES ('{digest}', 1);
                 COMMIT;
                 PRAGMA journal_mode = WAL;
                 """

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from seenit.fingerprint import Descriptors
+from seenit.media.walking import sha256
 from seenit.store import descriptors, files, upkeep
 from seenit.store.folder import ENCODERS, encoder_path, keep_encoder
 from seenit.store.store import Store
@@ -19,7 +20,7 @@ class Move:
 
     def __init__(self, store: Store, encoder: Path) -> None:
         self._store, self._database = store, store.database
-        self._sha256, self._source = files.sha256_of(encoder), encoder
+        self._sha256, self._source = sha256(encoder), encoder
         self.encoder = encoder_path(store.folder, self._sha256)
 
     @property
@@ -44,7 +45,7 @@ class Move:
                 sql = "INSERT OR IGNORE INTO encoders (sha256) VALUES (?)"
                 connection.execute(sql, [self._sha256])
             # Only now: a check that began before the last move may still have needed its encoder.
-            named = {sha256 for (sha256,) in self._database.rows("SELECT sha256 FROM encoders")}
+            named = {digest for (digest,) in self._database.rows("SELECT sha256 FROM encoders")}
             for path in (self._store.folder / ENCODERS).glob("*.onnx"):
                 if re.fullmatch("[0-9a-f]{64}", path.stem) and path.stem not in named:
                     path.unlink()

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -34,19 +34,32 @@ def insert(connection: sqlite3.Connection, key: int, previews: Iterable[Preview]
             )
 
 
+def _unpacked(rows: Iterable[tuple[bytes, bytes]], track: int) -> Iterator[Preview]:
+    for entries, jpegs in rows:
+        start = 0
+        for time, size in np.frombuffer(entries, ENTRY).tolist():
+            yield Preview(time, track, jpegs[start : start + size])
+            start += size
+
+
 def load(connection: sqlite3.Connection, key: int, span: Span, track: int) -> list[Preview]:
-    previews = []
-    for entries, jpegs in connection.execute(
+    rows = connection.execute(
         "SELECT entries, jpegs FROM previews"
         " WHERE key = ? AND track = ? AND latest >= ? AND earliest <= ? ORDER BY latest",
         (key, track, float(span.start), float(span.end)),
-    ):
-        start = 0
-        for time, size in np.frombuffer(entries, ENTRY).tolist():
-            if span.start <= time <= span.end:
-                previews.append(Preview(time, track, jpegs[start : start + size]))
-            start += size
-    return previews
+    )
+    return [one for one in _unpacked(rows, track) if span.start <= one.time <= span.end]
+
+
+def around(connection: sqlite3.Connection, key: int, time: float) -> list[Preview]:
+    """A few of the first track, with the nearest on either side of `time` among them."""
+    mine = "FROM previews WHERE key = :key AND track = 0 AND latest"
+    rows = connection.execute(
+        f"SELECT entries, jpegs {mine} IN ((SELECT max(latest) {mine} < :time),"
+        f" (SELECT min(latest) {mine} >= :time)) ORDER BY latest",
+        {"key": key, "time": time},
+    )
+    return list(_unpacked(rows, 0))
 
 
 def times(connection: sqlite3.Connection, key: int, track: int) -> Floats:

@@ -121,6 +121,14 @@ class References:
     def by_key(self, key: int) -> Reference | None:
         return self._one("key", int(key))
 
+    def by_id(self, id: str) -> Reference | None:
+        return self._one("id", id) if id.isascii() else None
+
+    def lacking(self, ids: Sequence[str]) -> list[str]:
+        """Those of these ids that no reference has."""
+        sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM refs)"
+        return [id for (id,) in self.database.rows(sql, json.dumps(ids))]
+
     def key(self, id: str) -> int:
         """The store's own number for a reference. It is never given to another."""
         sql = "SELECT key FROM refs WHERE id = CAST(? AS TEXT)"

@@ -2,7 +2,6 @@
 
 import math
 import mmap
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 
 from seenit.arrays import Floats, Ints
 from seenit.store.descriptors import addresses_of, description_of
+from seenit.store.mapping import mapped
 from seenit.store.neighbours import Neighbours
 
 LEAST_IN_A_LIST = 128
@@ -21,9 +21,6 @@ TRAINING_ROUNDS = 5
 
 # By default FAISS leaves BLAS unused for the queries of one upload, which is slower.
 faiss.cvar.distance_compute_blas_threshold = 16
-
-_mapped: dict[Path, tuple[Any, Ints]] = {}
-_mapping = threading.Lock()
 
 
 def build(blocks: Callable[[], Iterator[tuple[Ints, Floats]]], size: int) -> bytes:
@@ -69,25 +66,10 @@ def without(data: bytes, descriptions: Sequence[int], fetch: Callable[[Ints], Fl
     return bytes(faiss.serialize_index(index))
 
 
-def _open(path: Path) -> tuple[Any, Ints]:
-    """The index, and the memory that it lives in, which must be held for as long as it is used."""
-    with _mapping:
-        if path not in _mapped:
-            for deleted in [other for other in _mapped if not other.exists()]:
-                del _mapped[deleted]
-            # Mapped here, because FAISS can't open every name that a folder may have.
-            with path.open("rb") as file:
-                memory = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), "u1")
-            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(memory), memory.size)  # type: ignore[attr-defined]
-            _mapped[path] = faiss.read_index(reader), memory
-        return _mapped[path]
-
-
-def release(folder: Path) -> None:
-    """Unmap a folder's segments, once the searches that are using them end."""
-    with _mapping:
-        for path in [path for path in _mapped if path.parent == folder]:
-            del _mapped[path]
+def _read(memory: mmap.mmap) -> Any:
+    """From memory, because FAISS can't open every name that a folder may have."""
+    start = faiss.swig_ptr(np.frombuffer(memory, np.uint8))
+    return faiss.read_index(faiss.ZeroCopyIOReader(start, len(memory)))  # type: ignore[attr-defined]
 
 
 def _other_than(descriptions: Sequence[int]) -> Any:
@@ -110,8 +92,8 @@ def search(
     `probes` says how many of a number of lists to look in. None if the file can't be used.
     """
     try:
-        index, _memory = _open(path)
-    except (FileNotFoundError, ValueError, RuntimeError):
+        index, _memory = mapped(path, _read)
+    except (OSError, ValueError, RuntimeError):
         return None
     alike = defaultdict(list)
     for row, excluded in wanted.items():

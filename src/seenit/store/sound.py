@@ -90,10 +90,14 @@ def insert(connection: Connection, key: int, soundprint: Soundprint) -> None:
             shelves.tidy(connection)
 
 
-def delete(connection: Connection, key: int) -> None:
-    connection.execute("DELETE FROM sound_peaks WHERE key = ?", (key,))
-    rows = connection.execute("DELETE FROM sound_tracks WHERE key = ? RETURNING shelf", (key,))
-    for shelf in {row[0] for row in rows}:
+def delete(connection: Connection, *keys: int) -> None:
+    """Each shelf is rewritten once, however many of its tracks go."""
+    touched = set()
+    for key in keys:
+        connection.execute("DELETE FROM sound_peaks WHERE key = ?", (key,))
+        sql = "DELETE FROM sound_tracks WHERE key = ? RETURNING shelf"
+        touched |= {shelf for (shelf,) in connection.execute(sql, (key,))}
+    for shelf in touched:
         shelves.rewrite(connection, [shelf])
 
 

@@ -11,9 +11,9 @@ from typing import ClassVar
 from seenit.arrays import Floats
 from seenit.errors import LibraryError
 from seenit.fingerprint import Descriptors, Fingerprint, Hits, Preview
-from seenit.store import descriptors, previews, references, sound, upkeep
+from seenit.store import descriptors, files, previews, references, sound, upkeep
 from seenit.store.database import CATALOGUE, Database, explained
-from seenit.store.folder import encoder_path, initialise, lock
+from seenit.store.folder import FILES_LOCK, encoder_path, initialise
 from seenit.store.search import Spread, search
 from seenit.types import Reference, Span
 
@@ -127,6 +127,10 @@ class Store(references.References):
         with self.database.reading() as connection:
             return previews.load(connection, int(key), span or ALWAYS, int(track))
 
+    def previews_around(self, key: int, time: float) -> list[Preview]:
+        with self.database.reading() as connection:
+            return previews.around(connection, int(key), float(time))
+
     def preview_times(self, key: int, track: int = 0) -> Floats:
         with self.database.reading() as connection:
             return previews.times(connection, int(key), int(track))
@@ -137,7 +141,7 @@ class Store(references.References):
         database = self.database
         database.require_writable()
         with (
-            lock(self.folder).acquire(blocking=wait),
+            files.lock(self.folder, FILES_LOCK).acquire(blocking=wait),
             database.outside_snapshot(),
             explained(self.folder),
         ):

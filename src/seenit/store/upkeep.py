@@ -10,7 +10,6 @@ import json
 import re
 import secrets
 import sqlite3
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from seenit.arrays import Floats, Ints
-from seenit.store import descriptors, files, sound
+from seenit.store import descriptors, files, mapping, sound
 from seenit.store.database import Database
 from seenit.store.folder import ENCODERS, INDEX, segment_path
 
@@ -73,9 +72,11 @@ def _lost(database: Database) -> list[str]:
 
 def _next_step(database: Database, encoder: int) -> tuple[dict[int, int], list[str]] | None:
     """The descriptions for a new segment, with their sizes, and the segments that it replaces."""
-    waiting = descriptors.held_by(database.connection, encoder, None)
-    if (total := sum(waiting.values())) < UNINDEXED:
+    sql = "SELECT total(size) FROM descriptions WHERE segment IS NULL AND encoder = ?"
+    if database.value(sql, encoder) < UNINDEXED:
         return None
+    waiting = descriptors.held_by(database.connection, encoder, None)
+    total = sum(waiting.values())
     if total >= FULL:
         # Equal parts, so that no scrap is left over to be merged again and again.
         goal = total / (total // FULL)
@@ -138,8 +139,7 @@ def remove(database: Database, keys: Sequence[int]) -> None:
         leaving[segment].append(description)
     rewritten = [_rewritten(database, *entry) for entry in leaving.items()]
     with database.writing() as connection:
-        for key in keys:
-            sound.delete(connection, key)
+        sound.delete(connection, *keys)
         connection.execute(f"DELETE FROM refs WHERE refs.key {AMONG}", [json.dumps(keys)])
         for written in filter(None, rewritten):
             written.record(connection)
@@ -155,8 +155,8 @@ def sweep(database: Database) -> list[Path]:
         for path in (database.folder / subfolder).glob("*")
         if OURS.fullmatch(path.name) and path.stem not in named
     ]
-    if strays and (segments := sys.modules.get("seenit.store.segments")):
-        segments.release(database.folder / INDEX)
+    if strays:
+        mapping.release(database.folder)
     for path in strays:
         # Windows keeps a file that another process has mapped; a later sweep gets it.
         with contextlib.suppress(PermissionError):

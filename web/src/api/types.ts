@@ -147,6 +147,7 @@ export interface Review {
   check: string;
   times_uploaded: number;
   name: string;
+  matched: Reference | null;
 }
 
 export interface AuditEntry {

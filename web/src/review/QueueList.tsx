@@ -1,11 +1,17 @@
 import { useEffect, useRef } from "react";
 import type { Page, Review } from "../api/types";
-import { counted } from "../lib/format";
+import { counted, titleOf } from "../lib/format";
 import { releaseButton } from "../lib/useHotkeys";
 import { VerdictBadge } from "../ui/Badge";
 import { Key } from "../ui/Key";
 import { Pager } from "../ui/Pager";
 import type { Queue } from "./useQueue";
+
+/** One upload may be here several times, once for each reference that it matches. */
+function reason({ reference, matched }: Review): string {
+  if (!reference) return "Not read in full";
+  return matched ? titleOf(matched) : "A removed reference";
+}
 
 export function QueueList({ page, queue }: { page: Page<Review>; queue: Queue }) {
   const list = useRef<HTMLUListElement>(null);
@@ -33,7 +39,7 @@ export function QueueList({ page, queue }: { page: Page<Review>; queue: Queue })
             >
               <span className="name">
                 {review.name}
-                {!review.reference && <small>Not read in full</small>}
+                <small>{reason(review)}</small>
               </span>
               <VerdictBadge verdict={review.verdict} score={review.score} />
             </button>

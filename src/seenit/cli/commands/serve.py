@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     ):
         help = f"{text} (default: {default})"
         parser.add_argument(f"--{name}", type=kind, default=default, metavar=metavar, help=help)
-    options.add_policy(parser)
+    options.add_thresholds(parser)
     options.add_computing(parser)
     options.add_encoder(parser)
 

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from seenit.server.lookup import find_reference
 from seenit.server.problems import Problem, not_found
 from seenit.server.records import Record
 from seenit.server.service import Service
@@ -47,7 +46,7 @@ def visible_job(id: str, service: Served, caller: Caller) -> Record:
 
 
 def visible_reference(id: str, service: Served, caller: Reviewer) -> Reference:
-    if not (reference := find_reference(service.library, id)):
+    if not (reference := service.library.store.by_id(id)):
         raise not_found("reference")
     return reference
 

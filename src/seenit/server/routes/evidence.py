@@ -17,7 +17,6 @@ from seenit.errors import UnreadableError
 from seenit.library import Library
 from seenit.server import viewing
 from seenit.server.analyses import own_library, shots_of
-from seenit.server.lookup import find_reference
 from seenit.server.problems import Problem, not_found
 from seenit.server.records import Record
 from seenit.server.routes.common import Caller, Served, VisibleJob, answers_with, require
@@ -181,7 +180,7 @@ async def similarity(
 
         return await viewer.cached_json(job.folder / "similarity", compared)
     require(caller, "review")
-    if job.kind != "check" or not (found := find_reference(lender, reference or "")):
+    if job.kind != "check" or not (found := lender.store.by_id(reference or "")):
         raise not_found("reference")
     cache = job.folder / f"similarity-{found.id}"
     return await viewer.cached_json(cache, lambda: _matrix(lender, path, found.id))

@@ -1,7 +1,6 @@
 """Reading and deleting jobs of every kind."""
 
 import asyncio
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -51,7 +50,7 @@ def _anonymous(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def shown(job: Record, service: Service, caller: Token) -> dict[str, Any]:
-    view = asdict(job) | {"submitted_by": job.owner_name}
+    view = vars(job) | {"submitted_by": job.owner_name}
     if job.finished:
         view |= {"state": "failed" if job.error else "done", "progress": 1}
     elif (place := service.runner.place(job.id)) and place.running:

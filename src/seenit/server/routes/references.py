@@ -74,13 +74,9 @@ def ignore_stretches(
 )
 def reference_thumbnail(reference: VisibleReference, service: Served) -> Response:
     """One preview, from a third of the way in. Sound has none."""
-    store = service.library.store
-    with store.snapshot():
-        key = store.key(reference.id)
-        if not len(times := store.preview_times(key)):
-            raise not_found("picture")
-        time = float(times[len(times) // 3])
-        return Response(store.previews(key, Span(time, time))[0].jpeg, media_type="image/jpeg")
+    if not (preview := service.library.preview(reference.id, reference.duration / 3)):
+        raise not_found("picture")
+    return Response(preview.jpeg, media_type="image/jpeg")
 
 
 @router.get("/references/{id}/frames")
@@ -91,8 +87,8 @@ def reference_frames(
     store = service.library.store
     with store.snapshot():
         key = store.key(reference.id)
-        times = store.preview_times(key)
-        start = float(times[times <= window.start].max(initial=0))
+        near = store.previews_around(key, window.start)
+        start = max((one.time for one in near if one.time <= window.start), default=0)
         return list(map(Frame.of, store.previews(key, Span(start, window.start + window.seconds))))
 
 

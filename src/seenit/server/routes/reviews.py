@@ -3,7 +3,7 @@
 import io
 import shutil
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Response
@@ -12,7 +12,6 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from seenit.server.audit import COLUMNS, Audit, Entry
-from seenit.server.lookup import find_reference
 from seenit.server.problems import Problem, not_found
 from seenit.server.records import upload_path
 from seenit.server.reviews import Decision, Review, Shelf
@@ -20,11 +19,12 @@ from seenit.server.routes.common import Reviewer, Served, answers_with
 from seenit.server.routes.jobs import until_finished
 from seenit.server.service import Service
 from seenit.server.shapes import Body, Name, Page, Paging
-from seenit.server.text import to_json
+from seenit.server.text import plain, to_json
 from seenit.server.tokens import Token
 from seenit.settings import DEFAULT_COLLECTION
 from seenit.store import files
 from seenit.tables import write_table
+from seenit.types import Reference
 
 router = APIRouter(tags=["Reviews"])
 UNDO_WAIT = 30
@@ -43,6 +43,16 @@ class Deciding(Body):
     collection: Name | None = Field(None, description="Default: that of the matched reference.")
 
 
+@dataclass(frozen=True)
+class Pair(Review):
+    matched: Reference | None
+    """The reference itself, unless it has been removed."""
+
+
+def _pair(review: Review, service: Service) -> Any:
+    return vars(review) | {"matched": plain(service.library.store.by_id(review.reference or ""))}
+
+
 def _review(id: Annotated[int, Path(ge=1, le=2**53)], service: Served, caller: Reviewer) -> Review:
     if not (review := service.reviews.get(id)):
         raise not_found("review")
@@ -52,19 +62,19 @@ def _review(id: Annotated[int, Path(ge=1, le=2**53)], service: Served, caller: R
 Chosen = Annotated[Review, Depends(_review)]
 
 
-@router.get("/reviews", response_model=Page[Review])
+@router.get("/reviews", response_model=Page[Pair])
 def list_reviews(
     chosen: Annotated[ReviewFilter, Query()], service: Served, caller: Reviewer
 ) -> Any:
     """Pairs of an upload and a reference: open ones most likely first, others latest first."""
     items, total = service.reviews.page(chosen.state, chosen.verdict, chosen.limit, chosen.offset)
-    return {"items": items, "total": total}
+    return {"items": [_pair(review, service) for review in items], "total": total}
 
 
-@router.get("/reviews/{id}")
-def get_review(review: Chosen) -> Review:
+@router.get("/reviews/{id}", response_model=Pair)
+def get_review(review: Chosen, service: Served) -> Any:
     """One pair."""
-    return review
+    return _pair(review, service)
 
 
 def _decide(
@@ -78,7 +88,7 @@ def _decide_and_add(review: Review, body: Deciding, service: Service, caller: To
     check = service.records.get(review.check)
     if not check or not check.kept_until:
         raise Problem(410, "deleted", "the upload has been deleted, so it can't be added")
-    matched = find_reference(service.library, review.reference or "")
+    matched = service.library.store.by_id(review.reference or "")
     collection = body.collection or (matched.collection if matched else DEFAULT_COLLECTION)
     with service.runner.admit() as id:
         try:
@@ -95,14 +105,14 @@ def _decide_and_add(review: Review, body: Deciding, service: Service, caller: To
             raise
 
 
-@router.put("/reviews/{id}/decision")
-def decide(review: Chosen, body: Deciding, service: Served, caller: Reviewer) -> Review:
+@router.put("/reviews/{id}/decision", response_model=Pair)
+def decide(review: Chosen, body: Deciding, service: Served, caller: Reviewer) -> Any:
     """Confirm or dismiss a pair. The decision holds whenever the same bytes are checked again."""
     (_decide_and_add if body.add_reference else _decide)(review, body, service, caller)
-    return _review(review.id, service, caller)
+    return _pair(_review(review.id, service, caller), service)
 
 
-def _undo(review: Review, service: Service, caller: Token) -> Review:
+def _undo(review: Review, service: Service, caller: Token) -> Any:
     addition = service.records.get(review.addition or "")
     if addition and not addition.finished:
         raise Problem(409, "unfinished", "the upload is still being added: undo this afterwards")
@@ -111,11 +121,11 @@ def _undo(review: Review, service: Service, caller: Token) -> Review:
     added = addition and addition.result and addition.result["status"] in ("added", "partial")
     if added and (reference := service.library.store.find(review.sha256)):
         service.remove(reference, caller.actor, keep_bytes=True)
-    return _review(review.id, service, caller)
+    return _pair(_review(review.id, service, caller), service)
 
 
-@router.delete("/reviews/{id}/decision")
-async def undo(review: Chosen, service: Served, caller: Reviewer) -> Review:
+@router.delete("/reviews/{id}/decision", response_model=Pair)
+async def undo(review: Chosen, service: Served, caller: Reviewer) -> Any:
     """Put the pair back in the queue, and remove the reference that the decision added."""
     await until_finished(service, review.addition or "", UNDO_WAIT)
     return await run_in_threadpool(_undo, review, service, caller)
@@ -131,13 +141,15 @@ def list_audit(paging: Annotated[Paging, Query()], service: Served, caller: Revi
 def _csv(audit: Audit) -> Iterator[str]:
     yield (header := ",".join(COLUMNS) + "\r\n")
     for page in audit.pages():
-        write_table(text := io.StringIO(newline=""), COLUMNS, map(astuple, page))
+        write_table(
+            text := io.StringIO(newline=""), COLUMNS, (vars(entry).values() for entry in page)
+        )
         yield text.getvalue().removeprefix(header)
 
 
 def _json_lines(audit: Audit) -> Iterator[str]:
     for page in audit.pages():
-        yield "".join(f"{to_json(entry)}\n" for entry in page)
+        yield "".join(f"{to_json(vars(entry))}\n" for entry in page)
 
 
 @router.get("/audit/export", response_class=Response, responses=answers_with(*EXPORTS.values()))

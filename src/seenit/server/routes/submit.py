@@ -36,7 +36,7 @@ Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 class Options(Waiting):
     """Each may be a query parameter or a field of the form."""
 
-    name: Name | None = Field(None, description="The file's name, if the body is the file itself.")
+    name: Name | None = Field(None, description="What to call the file, if there is only one.")
 
 
 class CheckOptions(Options):
@@ -76,11 +76,12 @@ class Submission:
         self.request.state.body_limit = service.limits.upload_bytes
         with service.runner.admit() as id:
             try:
-                folder, name = service.state.uploads / id, options.name or ""
-                intake = await uploads.receive(self.request, folder, most, name)
+                intake = await uploads.receive(self.request, service.state.uploads / id, most)
                 if len(intake.files) < fewest:
                     raise invalid(f"this needs {fewest} file(s), each a form's part named `file`")
                 options = _merged(options, intake.fields)
+                if options.name and len(intake.files) == 1:
+                    intake.rename(options.name)
                 settings = options.model_dump(exclude={"wait", "name"}, exclude_none=True)
                 if kind == "check" and "min_score" in settings:
                     # Scores under the threshold would guide someone who is tuning an evasion.
