@@ -81,12 +81,12 @@ def write_video(
     return path
 
 
-def sound_packets(container, codec, first, last, start=0, beep_at=BEEP_AT):
+def sound_packets(container, codec, first, last, start=0, beep_at=BEEP_AT, right=1):
     rate = 48_000
     stream = container.add_stream(codec, rate, layout="stereo", bit_rate=128_000)
     times = np.arange((last - first) * rate // RATE) / rate
     wave = np.sin(2 * np.pi * 1000 * times) * (np.abs(times - beep_at - 0.1) < 0.1) / 2
-    frame = av.AudioFrame.from_ndarray(np.float32([wave, wave]), "fltp", "stereo")
+    frame = av.AudioFrame.from_ndarray(np.float32([wave, right * wave]), "fltp", "stereo")
     frame.sample_rate, frame.time_base = rate, Fraction(1, rate)
     frame.pts = start * rate + first * rate // RATE
     return stream.encode(frame) + stream.encode()

@@ -23,6 +23,7 @@ from media_kit import (
     lags,
     number_on,
     read,
+    sound_packets,
     write_sound,
     write_video,
 )
@@ -407,3 +408,16 @@ def test_sound_files_come_in_long_pieces_with_no_gaps(tmp_path, name, codec):
 def test_every_sound_track_is_heard(tmp_path):
     pieces = read(write_sound(tmp_path / "a.mka", "flac", beeps=[1, 3]))[2]
     assert beeps_in(pieces, 0) + beeps_in(pieces, 1) == pytest.approx([1, 3], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.wav", "pcm_u8"), ("a.wav", "pcm_s64le"), ("a.m4a", "aac")],
+)
+def test_sound_with_one_channel_inverted_does_not_cancel_out(tmp_path, name, codec):
+    with av.open(tmp_path / name, "w") as container:
+        container.mux(sound_packets(container, codec, 0, 12 * RATE, right=-1))
+    media, _, pieces = read(tmp_path / name)
+    assert not media.problems
+    assert beeps_in(pieces) == pytest.approx([BEEP_AT], abs=0.05)
+    assert sum(len(piece.samples) for piece in pieces) / 8000 == pytest.approx(12, abs=0.05)

@@ -1,4 +1,4 @@
-"""Images and animated images, which Pillow reads."""
+"""Still images, and what animations share with them. Pillow reads both."""
 
 import contextlib
 import importlib
@@ -41,8 +41,6 @@ UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 LIGHT = 220
-PNG_METADATA_BYTES = 16 << 20
-"""Pillow refuses a picture whose colour profile or compressed text is over a megabyte."""
 
 # Pillow's own limit is below what cameras make. Its warnings are about metadata.
 Image.MAX_IMAGE_PIXELS = limits.IMAGE_PIXELS
@@ -58,7 +56,7 @@ def open_image(file: BinaryIO, format_name: str) -> Image.Image:
     elif format_name == "PNG":
         from PIL import PngImagePlugin
 
-        PngImagePlugin.MAX_TEXT_CHUNK = PNG_METADATA_BYTES
+        PngImagePlugin.MAX_TEXT_CHUNK = limits.PNG_METADATA_BYTES
     else:
         importlib.import_module(f"PIL.{PLUGINS.get(format_name, format_name.title())}ImagePlugin")
     try:

@@ -5,6 +5,8 @@ from seenit.errors import UnreadableError
 IMAGE_PIXELS = 300_000_000
 VIDEO_PIXELS = 80_000_000
 """Of one frame. 8K has 33 million."""
+PNG_METADATA_BYTES = 16 << 20
+"""Of a colour profile or a compressed text. Editors write more than Pillow's own megabyte."""
 HOURS = 48
 PICTURE_TRACKS = 64
 """Video tracks, or the pages of an image."""

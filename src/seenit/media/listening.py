@@ -1,8 +1,9 @@
 """A sound track's packets, turned into long pieces of 8 kHz mono on the clock of the pictures."""
 
 import av
+import numpy as np
 from av.audio.fifo import AudioFifo
-from av.audio.frame import AudioFrame
+from av.audio.frame import AudioFrame, format_dtypes
 from av.audio.resampler import AudioResampler
 from av.audio.stream import AudioStream
 
@@ -19,6 +20,10 @@ GAPLESS = ("flac", "ogg")
 STEP_BACK = 1.0
 SAME_JUMP = 2.0
 """Sound and pictures whose clocks jumped by amounts this close jumped together."""
+INVERTED = 2.0
+"""Where two channels' difference has this many times the power of their sum, one is upside down."""
+STRIDE = 31
+"""One sample in so many is enough to tell that."""
 
 
 class SoundDecoder:
@@ -100,6 +105,8 @@ class SoundDecoder:
 
     def _give(self, frame: AudioFrame | None) -> None:
         limits.check_duration(self.end)
+        if frame and frame.layout.nb_channels == 2:
+            _put_in_phase(frame)
         try:
             pieces = self._resampler.resample(frame)
         except av.FFmpegError:
@@ -110,3 +117,17 @@ class SoundDecoder:
             if len(samples := piece.to_ndarray()[0, early:]):
                 self._on_sound(Sound(max(0.0, self._given), samples, self._number))
             self._given += piece.samples / SOUND_RATE
+
+
+def _put_in_phase(frame: AudioFrame) -> None:
+    """Stereo with one channel inverted sounds much the same, but its mono mix is near silence."""
+    dtype = format_dtypes.get(frame.format.name, "i8")  # PyAV's table lacks 64-bit whole numbers.
+    planes = [np.frombuffer(plane, dtype) for plane in frame.planes]  # type: ignore[call-overload]
+    channels = planes if frame.format.is_planar else (planes[0][::2], planes[0][1::2])
+    left, right = (channel[: frame.samples] for channel in channels)
+    # Files of floating-point samples can hold anything.
+    with np.errstate(all="ignore"):
+        one, other = left[::STRIDE].astype(float), right[::STRIDE].astype(float)
+        if np.var(one - other) > INVERTED * np.var(one + other):
+            # Negating the lowest whole number would overflow.
+            right[:] = -right if right.dtype.kind == "f" else ~right
