@@ -5,7 +5,6 @@
 The figures are wall times, so run it on a quiet machine. It needs httpx and psutil.
 """
 
-import hashlib
 import json
 import struct
 import subprocess
@@ -26,12 +25,9 @@ import psutil
 from seenit import Library, samples
 from seenit.cli.output import show_table
 from seenit.edits.saving import write_image, write_video
-from seenit.fingerprint import Descriptors, Fingerprint
-from seenit.store import references
 
 CLIENTS, UPLOADS_A_CLIENT, UPLOAD_MB = 16, 2, 50
 JOBS_AT_THE_KILL = 16
-MANY_REFERENCES = 100_000
 
 Row = tuple[str, str, str]
 
@@ -121,22 +117,6 @@ def crowd(server: psutil.Process, client: httpx.Client, large: Path) -> Iterator
     yield f"{name}: /healthz at p95", "under 100 ms", health
 
 
-def fill(library: Library) -> None:
-    """Catalogue rows only, which is all that listing and searching read."""
-    blank = Fingerprint("video", 60, 1280, 720, (), Descriptors.empty(1), ())
-    with library.store.database.writing() as connection:
-        for number in range(MANY_REFERENCES):
-            sha256 = hashlib.sha256(str(number).encode()).hexdigest()
-            references.insert(connection, blank, f"/archive/{number}.mp4", sha256, "default", None)
-
-
-def paging(client: httpx.Client) -> Iterator[Row]:
-    for name, params in ("the first page", {}), ("a search", {"search": "/777"}):
-        page = partial(client.get, "/api/v1/references", params=params)
-        seconds = np.median([timed(lambda page=page: page().raise_for_status()) for _ in range(5)])
-        yield f"{MANY_REFERENCES:,} references: {name}", "", f"{seconds * 1000:.0f} ms"
-
-
 def measure(folder: Path) -> Iterator[Row]:
     frames = list(samples.clip(1, 24, 640, 360))
     film = write_video(folder / "film.mp4", frames, samples.RATE)
@@ -162,8 +142,6 @@ def measure(folder: Path) -> Iterator[Row]:
         with serving(library.path, token) as (_, client):
             cut_off = f"{sum(not job['finished'] for job in jobs)} were unfinished"
             yield "kill -9: jobs", f"{len(ids)} flag", f"{tally(endings(client, ids))} ({cut_off})"
-            fill(library)
-            yield from paging(client)
 
 
 if __name__ == "__main__":

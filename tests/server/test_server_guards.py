@@ -15,6 +15,7 @@ from seenit.server import limits
 from seenit.server.reviews import Finding, outcome
 from seenit.server.uploads import Intake, _Form
 
+JSON = {"Content-Type": "application/json"}
 FOR_SUBMITTERS = r"/(checks|compare|shots|repeats|duplicates|jobs|session)\b"
 
 
@@ -46,6 +47,20 @@ def until_idle(server):
 
 def test_an_empty_library_is_an_error_not_an_allow(small):
     assert problem(small.when_empty) == (409, "library_empty")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "sent", "remedy"),
+    [
+        ("post", "checks", {"files": {"file": (None, "clip.mp4")}}, "file=@"),
+        ("get", "checks?wiat=1", {}, "wiat: there is no such option"),
+        ("get", "checks/", {}, "/docs"),
+        ("put", "collections/a", {"data": {'{"flag": 1}': ""}}, "Content-Type"),
+        ("put", "collections/a", {"content": "{flag: 1}", "headers": JSON}, "not valid JSON"),
+    ],
+)
+def test_a_common_slip_is_answered_with_its_remedy(small, method, path, sent, remedy):
+    assert remedy in small.admin.request(method, path, **sent).json()["error"]["message"]
 
 
 def test_a_library_has_one_server(small):

@@ -3,6 +3,7 @@
 import errno
 import logging
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -54,18 +55,29 @@ def disk_full() -> Problem:
     return Problem(507, "disk_full", "the server has no room on its disk for this upload")
 
 
+def _fault(error: dict[str, Any]) -> str:
+    """Pydantic's words, except where they leave a caller guessing."""
+    place = ".".join(map(str, error["loc"]))
+    if error["type"] == "json_invalid":
+        return f"the body is not valid JSON: {error['ctx']['error']}"
+    if isinstance(error.get("input"), bytes):
+        return "send the body as JSON, with `Content-Type: application/json`"
+    if error["type"] == "extra_forbidden":
+        return f"{place}: there is no such option, and /docs lists those that there are"
+    return f"{place}: {error['msg']}"
+
+
 def as_problem(error: Exception, service: Service) -> Problem:
     match error:
         case Problem():
             return error
+        case HTTPException(status_code=404):
+            return not_found("address: /docs lists the API's, which start with /api/v1")
         case HTTPException():
             code = HTTPStatus(error.status_code).name.lower()
             return Problem(error.status_code, code, error.detail, dict(error.headers or {}))
         case RequestValidationError():
-            faults = (
-                f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5]
-            )
-            return invalid("; ".join(faults))
+            return invalid("; ".join(map(_fault, error.errors()[:5])))
         case ClientDisconnect():
             return Problem(400, "cut_short", "the caller hung up")
         case QueueFullError():

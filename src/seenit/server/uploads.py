@@ -18,6 +18,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.concurrency import run_in_threadpool
 
+from seenit.reports.words import counted
 from seenit.server.limits import SPARE_DISK
 from seenit.server.problems import Problem, disk_full, invalid
 from seenit.server.records import Upload, upload_path
@@ -50,7 +51,7 @@ class Intake:
 
     def begin(self, name: str) -> None:
         if len(self.files) == self._most_files:
-            raise invalid(f"this takes at most {self._most_files} file(s) a request")
+            raise invalid(f"this takes at most {counted(self._most_files, 'file')} a request")
         make_folder(self._folder)
         self._file = (self._folder / ARRIVING).open("wb")
         self._name, self._digest = _name(name, self.files), hashlib.sha256()

@@ -4,7 +4,7 @@ import { useJob } from "../api/queries";
 import type { CheckJob, Review } from "../api/types";
 import { readingProblem } from "../check/VerdictCard";
 import { CheckEvidence, UploadAlone } from "../evidence/CheckEvidence";
-import { when } from "../lib/format";
+import { counted, when } from "../lib/format";
 import { VerdictBadge } from "../ui/Badge";
 import { Loaded, Note } from "../ui/states";
 import { DecisionBar } from "./DecisionBar";
@@ -26,10 +26,15 @@ export function Pair({ review, queue }: { review: Review; queue: Queue }) {
   const job = check.data;
   useEffect(() => void scrollTo(0, 0), []);
   const collection = job?.result?.matches.find(({ id }) => id === review.reference)?.collection;
+  const others = job?.findings.filter((one) => one.reference && one.review !== review.id) ?? [];
+  const confirmed = others.filter(({ decision }) => decision === "confirmed").length;
   const facts = [
     job && `Sent by ${job.submitted_by}, ${when(job.created)}`,
     review.times_uploaded > 1 && `uploaded ${review.times_uploaded} times`,
     collection && `collection: ${collection}`,
+    others.length > 0 &&
+      `also matches ${counted(others.length, "reference")}` +
+        (confirmed ? ` (${confirmed} confirmed)` : ""),
   ];
   return (
     <article className="card pair">

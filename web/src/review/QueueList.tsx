@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "react";
 import type { Page, Review } from "../api/types";
-import { counted, titleOf } from "../lib/format";
+import { baseName, counted } from "../lib/format";
 import { releaseButton } from "../lib/useHotkeys";
 import { VerdictBadge } from "../ui/Badge";
 import { Key } from "../ui/Key";
@@ -10,7 +10,7 @@ import type { Queue } from "./useQueue";
 /** One upload may be here several times, once for each reference that it matches. */
 function reason({ reference, matched }: Review): string {
   if (!reference) return "Not read in full";
-  return matched ? titleOf(matched) : "A removed reference";
+  return matched ? baseName(matched.reference) : "A removed reference";
 }
 
 export function QueueList({ page, queue }: { page: Page<Review>; queue: Queue }) {
@@ -39,7 +39,7 @@ export function QueueList({ page, queue }: { page: Page<Review>; queue: Queue })
             >
               <span className="name">
                 {review.name}
-                <small>{reason(review)}</small>
+                <small title={review.matched?.reference}>{reason(review)}</small>
               </span>
               <VerdictBadge verdict={review.verdict} score={review.score} />
             </button>

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from seenit.analyses.repeats import LEAST_SHORTEST
+from seenit.reports.words import counted
 from seenit.server import uploads
 from seenit.server.limits import FILES_A_JOB, LONGEST_WAIT
 from seenit.server.problems import Problem, invalid
@@ -78,7 +79,10 @@ class Submission:
             try:
                 intake = await uploads.receive(self.request, service.state.uploads / id, most)
                 if len(intake.files) < fewest:
-                    raise invalid(f"this needs {fewest} file(s), each a form's part named `file`")
+                    raise invalid(
+                        f"this needs {counted(fewest, 'file')}, and got {len(intake.files)}: "
+                        "a file's part has a `filename`, as from `curl -F file=@clip.mp4`"
+                    )
                 options = _merged(options, intake.fields)
                 if options.name and len(intake.files) == 1:
                     intake.rename(options.name)
