@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,6 +59,9 @@ class Batch:
 
         def finish() -> Iterator[tuple[Path, T | UnreadableError]]:
             file, future = waiting.popleft()
+            # On Windows, Ctrl-C doesn't end a wait that has no timeout.
+            while not future.done():
+                wait([future], timeout=0.5)
             try:
                 outcome: T | UnreadableError = future.result()
             except UnreadableError as error:

@@ -103,6 +103,7 @@ def test_truth_stays_within_its_reference_and_negatives_have_none(durations, see
     for pair in benchmark.truth:
         one = references[pair.reference]
         assert one.leader <= pair.ref_start <= pair.ref_end <= one.leader + one.length + 0.15
-        assert abs(pair.ref_span.length - pair.query_span.length * pair.speed) < 1e-6
+        segment = pair.segment
+        assert abs(segment.ref_span.length - segment.query_span.length * pair.speed) < 1e-6
     copies = {query.id for query in benchmark.queries if query.role == "copy"}
     assert {pair.query for pair in benchmark.truth} == copies

@@ -110,6 +110,7 @@ def test_another_tools_predictions_on_a_data_set(media, tmp_path, capsys):
 def test_mistakes_are_refused_and_overwrite_nothing(media, built, tmp_path, capsys):
     (tmp_path / "report.html").write_text("mine")
     (tmp_path / "empty").mkdir()
+    (tmp_path / "manifest.csv").write_text("path,group\ngone.mp4,spring\n")
     for args, words in [
         ((media, "--out", tmp_path), "other files in it"),
         ((media, "--out", built, "--seed", 5), "another seed"),
@@ -118,6 +119,7 @@ def test_mistakes_are_refused_and_overwrite_nothing(media, built, tmp_path, caps
         ((built, "--kinds", "films"), "--kinds takes"),
         ((media, "--out", tmp_path / "a", "--size", "nan"), "size must be"),
         ((tmp_path / "empty", "--out", tmp_path / "b"), "nothing to make"),
+        ((tmp_path, "--out", tmp_path / "c"), "gone.mp4, which is no file"),
         ((tmp_path / "report.html",), "not a folder"),
     ]:
         assert evaluate(*args) == 2

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -133,10 +135,66 @@ def test_help_loads_nothing_heavy():
 def test_an_output_never_replaces_an_input(seenit, archive, tmp_path):
     upload = write_image(tmp_path / "upload.png", samples.picture(3))
     before = upload.read_bytes()
-    with pytest.raises(SystemExit):
-        seenit("check", "--report", upload, archive)
+    assert seenit("check", "--report", upload, archive)[0] == 2
     assert seenit("compare", upload, archive / "photo.jpg", "--plot", upload)[0] == 2
     assert upload.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["chek", "a.mp4"], "did you mean check?"),
+        (["check", "a.mp4", "--reprot=a.html"], "did you mean --report?"),
+        (["check", "a.mp4", "--against", "b.mp4", "c.mp4"], "c.mp4 is left over"),
+        (["check", "a.mp4", "--jobs", "0"], "whole number above 0"),
+        (["add", ""], "the path is empty"),
+        (["list", "--library", "~no such user/library"], "there is no library"),
+        (["repeats", "a.ts", "--csv", "missing/a.csv"], "doesn't exist"),
+        (["programmes", "a.ts", "--chapters", "."], "is a folder"),
+        (["shots", "a.ts", "--csv", "a.ts/lists"], "is not a folder"),
+        (["repeats", "a.ts", "b.ts", "--edl", "a.edl"], "give --edl a folder"),
+    ],
+)
+def test_mistakes_are_named_before_any_work(seenit, tmp_path, monkeypatch, args, words):
+    monkeypatch.chdir(tmp_path)
+    for name in "a.ts", "b.ts":
+        (tmp_path / name).touch()
+    code, out, err = seenit(*args)
+    assert (code, out, words in err) == (2, "", True)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_tilde_a_folders_row_and_one_threshold(seenit, archive, tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "art").mkdir()
+    for seed in 1, 2:
+        write_image(tmp_path / f"art/{seed}.png", samples.picture(seed))
+    (tmp_path / "list.csv").write_text("path,label\nart/2.png,Second\n~/art,All\n")
+    assert seenit("add", "--csv=~/list.csv")[0] == 0
+    assert [line["label"] for line in seenit("list", "--json")[1]] == ["Second", "All"]
+    uploads = archive / "photo.jpg", "~/art/1.png"
+    assert seenit("check", *uploads, "--flag", "0.69", "--report=~/page.html")[0] == 1
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert page.index("1.png") < page.index("photo.jpg")
+
+
+def test_a_name_that_the_pipe_cannot_encode_is_still_printed(stocked):
+    command = sys.executable, "-m", "seenit", "check", "\u732b.mp4", "--library", stocked.path
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, env=environment, capture_output=True, timeout=120)
+    assert done.stdout.split() == [rb"\u732b.mp4", b"UNREADABLE"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows can't catch being terminated")
+def test_being_terminated_leaves_no_temporary_library(archive, tmp_path):
+    script = (
+        "import os, signal; from seenit.cli import main, verdicts; "
+        "verdicts.warn = lambda result: os.kill(os.getpid(), signal.SIGTERM); main.main()"
+    )
+    command = sys.executable, "-c", script, "check", "gone.jpg", "--against", archive / "photo.jpg"
+    done = subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}, timeout=120)
+    assert (done.returncode, list(tmp_path.iterdir())) == (128 + signal.SIGTERM, [])
 
 
 def test_a_backup_keeps_the_servers_tokens(seenit, archive, tmp_path):

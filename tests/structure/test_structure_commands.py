@@ -89,9 +89,11 @@ def test_an_edl_joins_a_break_and_leaves_reruns_in(tmp_path):
 
 
 def test_an_option_without_its_value_overwrites_no_recording(tmp_path, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main(["repeats", "--edl", str(tmp_path / "a.ts"), str(tmp_path / "b.ts")])
-    assert "would be overwritten" in capsys.readouterr().err
+    for name in "a.ts", "a.rec":
+        (tmp_path / name).write_bytes(b"G\0\0")
+        for command in "repeats", "shots":
+            assert main([command, "--edl", str(tmp_path / name), str(tmp_path / "b.ts")]) == 2
+            assert "would write over it" in capsys.readouterr().err
 
 
 def test_programmes_writes_chapters(tmp_path, capsys):

@@ -1,5 +1,6 @@
 """The pure parts: which stretches and which files belong together."""
 
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -143,6 +144,16 @@ def test_what_is_unproven_or_of_another_kind_is_no_duplicate():
     assert summary(files, link("a", "b", score=0.8), link("c", "a")) == [("a", "c", "b")]
 
 
+def test_other_sound_makes_no_copy_even_by_way_of_a_silent_one():
+    files = [content("a", 400), content("b"), content("c", sound=False)]
+    dub = replace(link("a", "b"), other_sound=True)
+    assert summary(files, dub, link("a", "c"), link("b", "c")) == [("ac", "", "b")]
+
+
+def test_a_video_is_no_excerpt_of_its_song():
+    assert summary([content("a", kind="sound"), content("b")], link("a", "b", 0.2)) == []
+
+
 def test_the_best_copy_comes_first_with_a_reason():
     files = [
         content("broken", 900, intact=False),
@@ -152,7 +163,7 @@ def test_the_best_copy_comes_first_with_a_reason():
         content("best", 400, size=50),
     ]
     assert [(each.id, why) for each, why in ranked(files)][1:] == [
-        ("squeezed", "more compressed"),
+        ("squeezed", "a smaller file"),
         ("small", "fewer pixels"),
         ("mute", "no sound"),
         ("broken", "damaged"),

@@ -16,8 +16,7 @@ from seenit.library import Library
 from seenit.media.walking import Found, cause
 from seenit.settings import Policy, default_library
 from seenit.store.database import explained
-from seenit.store.files import PRIVATE_FOLDER
-from seenit.store.folder import lock
+from seenit.store.files import PRIVATE_FOLDER, lock
 from seenit.store.store import Store
 from seenit.structure.duplicates import Link, group_duplicates
 from seenit.structure.ranking import Content, Looks

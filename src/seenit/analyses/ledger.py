@@ -61,7 +61,7 @@ class Ledger:
             looks, links = json.loads(text)
             findings[id] = (
                 Looks(**looks),
-                [Link(Side(**one["ours"]), Side(**one["theirs"]), one["score"]) for one in links],
+                [Link(Side(**one.pop("ours")), Side(**one.pop("theirs")), **one) for one in links],
             )
         return findings
 

@@ -40,8 +40,6 @@ class Recordings:
         self.library = Library(self._folder.name, **settings)
         self.all: list[Recording] = []
         self.problems: list[Problem] = []
-        self.skipped = 0
-        """Files in folders that aren't video."""
 
     def read(self, paths: Paths, on_progress: OnProgress | None = None) -> None:
         """A damaged recording is used as far as it can be read, and is listed in `problems`."""
@@ -55,17 +53,15 @@ class Recordings:
                 key = self.library.store.key(reference.id)
                 self.all.append(Recording(name, reference.id, key, reference.duration))
             elif reference and not file.named:
-                self.skipped += 1
                 continue
             elif reference:
                 self.problems.append(Problem(name, "it is not a video", True))
                 continue
             if added.error:
                 self.problems.append(Problem(name, added.error, reference is None))
-        self.skipped += batch.skipped
         if not self.all:
             self.require_readable()
-            raise SeenitError(f"found no video ({self.skipped} other files skipped)")
+            raise SeenitError("found no video")
 
     def require_readable(self) -> None:
         for problem in self.problems:

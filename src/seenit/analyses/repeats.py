@@ -4,6 +4,7 @@ import math
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,12 @@ def search_job(folder: Path, recordings: list[Recording], shortest: float) -> li
 
 
 def _verify(
-    folder: Path, number: int, reels: list[tuple[int, Path, float]], echoes: list[Echo]
+    folder: Path, reels: list[tuple[int, Path, float]], job: tuple[int, list[Echo]]
 ) -> list[Rerun]:
     from seenit.media.opening import open_media
     from seenit.structure.airings import Reel, Verifier
 
+    number, echoes = job
     everything = [Reel(*reel) for reel in reels]
     with open_media(everything[number].path) as media, closing(Store.open(folder)) as store:
         return list(Verifier(store, media, everything[number], everything).reruns(echoes))
@@ -78,19 +80,13 @@ def find_repeats(
         (each.key, Path(each.video).absolute(), start)
         for each, start in zip(recordings.all, starts, strict=True)
     ]
-    futures = [
-        library.executor.submit(_verify, library.path, number, reels, job)
-        for number, job in _shares(echoes, starts, len(echoes) // (JOBS_A_CORE * library.cores))
-    ]
+    jobs = list(_shares(echoes, starts, len(echoes) // (JOBS_A_CORE * library.cores)))
     reruns: list[Rerun] = []
-    try:
-        for count, future in enumerate(futures, 1):
-            reruns += future.result()
-            if on_progress:
-                on_progress(count / len(futures))
-    finally:
-        for future in futures:
-            future.cancel()
+    verified = library.executor.map(partial(_verify, library.path, reels), jobs)
+    for count, found in enumerate(verified, 1):
+        reruns += found
+        if on_progress:
+            on_progress(count / len(jobs))
     return [
         Repeat(
             tuple(_occurrence(span, recordings.all, starts) for span in spans),

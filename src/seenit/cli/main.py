@@ -1,29 +1,34 @@
 """Find the command, run it, and turn errors into messages and exit codes."""
 
-import argparse
 import importlib
+import io
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 
 from seenit import __version__
 from seenit.cli import commands
 from seenit.cli.output import FAILED, complain
+from seenit.cli.parsing import Parser, suggestion
 from seenit.errors import SeenitError
 
-INTERRUPTED = 130
+BY_SIGNAL = 128
+NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 
-def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
+def build_parser(wanted: str | None = None) -> Parser:
     """With every command, or to start sooner with only the one that `wanted` names."""
-    parser = argparse.ArgumentParser(
-        prog="seenit", description="Register videos, images and sound, and find them in any upload."
+    parser = Parser(
+        prog="seenit",
+        description="Register videos, images and sound, and find them in any upload.",
+        epilog="Start with `seenit add FOLDER` and then `seenit check FILE`. "
+        "`seenit COMMAND --help` lists a command's options.",
     )
     parser.add_argument("--version", action="version", version=f"seenit {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [wanted] if wanted in names else names:
+    for name in [wanted] if wanted in NAMES else NAMES:
         command = importlib.import_module(f"{commands.__name__}.{name}")
         summary = (command.__doc__ or "").split("\n")[0]
         subparser = subparsers.add_parser(str(name), help=summary, description=command.__doc__)
@@ -34,11 +39,32 @@ def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Without `argv`, seenit is the program, and sets up its process."""
+    if argv is not None:
+        return _run(argv)
     # BLAS threads take longer to start than this process spends computing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    argv = sys.argv[1:] if argv is None else argv
-    args = build_parser(argv[0] if argv else None).parse_args(argv)
+    # Unwinding deletes temporary libraries, which hold pictures of the user's files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(BY_SIGNAL + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a code page, which lacks most of the world's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        return _run(sys.argv[1:])
+    except Exception:
+        # Python's own exit code would be 1, which says that a copy was found.
+        sys.excepthook(*sys.exc_info())
+        return FAILED
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = build_parser(argv[0] if argv else None)
+    if not argv:
+        parser.exit(FAILED, parser.format_help())
+    try:
+        if argv[0] not in NAMES and not argv[0].startswith("-"):
+            parser.error(f"there is no command {argv[0]}{suggestion(argv[0], NAMES)}")
+        args = parser.parse_args(argv)
         code: int = args.run(args)
         sys.stdout.flush()
         return code
@@ -51,5 +77,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         complain("interrupted")
-        return INTERRUPTED
+        return BY_SIGNAL + signal.SIGINT
     return FAILED

@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seenit.cli import parsing, targets
 from seenit.settings import Policy
 
 if TYPE_CHECKING:
@@ -13,16 +14,23 @@ if TYPE_CHECKING:
 def add_library(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--library",
-        type=Path,
+        type=lambda text: parsing.path(text).absolute(),
         metavar="DIR",
-        help="the library's folder (default: $SEENIT_LIBRARY, or your data folder)",
+        help="the library's folder (default: $SEENIT_LIBRARY, or one in your data folder)",
     )
 
 
-def add_computing(parser: ArgumentParser) -> None:
+def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=count, metavar="N", help="cores to use (default: all)")
+
+
+def add_computing(parser: ArgumentParser) -> None:
+    add_jobs(parser)
     parser.add_argument(
-        "--device", choices=["cpu", "cuda"], default="cpu", help="where the encoder runs"
+        "--device",
+        choices=["cpu", "cuda"],
+        default="cpu",
+        help="where the encoder runs (default: cpu); cuda needs onnxruntime-gpu",
     )
 
 
@@ -38,21 +46,34 @@ def add_encoder(parser: ArgumentParser) -> None:
     )
 
 
-def add_policy(parser: ArgumentParser) -> None:
+def add_report(parser: ArgumentParser, content: str) -> None:
+    parser.add_argument(
+        "--report", type=targets.page, metavar="FILE.html", help=f"write a page with {content}"
+    )
+
+
+def add_thresholds(parser: ArgumentParser) -> None:
     for name, default in ("flag", Policy.flag), ("review", Policy.review):
         text = f"the least score to {name} (default: {default})"
-        parser.add_argument(f"--{name}", type=float, default=default, metavar="S", help=text)
+        parser.add_argument(f"--{name}", type=float, metavar="S", help=text)
+
+
+def add_policy(parser: ArgumentParser) -> None:
+    add_thresholds(parser)
     parser.add_argument("--min-score", type=float, metavar="S", help="also list weaker matches")
 
 
 def count(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise ValueError(text)
-    return number
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
 
 
 def policy(args: Namespace) -> Policy:
-    return Policy(args.flag, args.review, args.min_score)
+    """A threshold that wasn't given makes way for the one that was."""
+    flag = max(Policy.flag, args.review or 0) if args.flag is None else args.flag
+    review = min(Policy.review, flag) if args.review is None else args.review
+    return Policy(flag, review, getattr(args, "min_score", None))
 
 
 def settings(args: Namespace) -> dict[str, Any]:

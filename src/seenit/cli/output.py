@@ -5,11 +5,20 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seenit.errors import SeenitError
 
+if TYPE_CHECKING:
+    from seenit.structure.results import Problem
+
 CLEAN, FOUND, FAILED = 0, 1, 2
+COUNTED_AS = {
+    "exists": "registered before",
+    "allow": "allowed",
+    "review": "to review",
+    "flag": "flagged",
+}
 
 
 def printable(text: str) -> str:
@@ -28,6 +37,11 @@ def say(message: str) -> None:
 
 def complain(message: str) -> None:
     say(f"seenit: {message}")
+
+
+def complain_of(problems: Iterable["Problem"]) -> None:
+    for problem in problems:
+        complain(f"{problem.file}: {problem.error}")
 
 
 def show(*parts: str | tuple[str, str]) -> None:
@@ -69,11 +83,13 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def summarise(counts: Mapping[str, int], skipped: int) -> None:
+def summarise(
+    counts: Mapping[str, int], skipped: int, sought: str = "video, image or sound"
+) -> None:
     """End a batch with a count of each outcome. A batch with no media in it is a mistake."""
     if not any(counts.values()):
-        raise SeenitError(f"found no video, image or sound ({skipped} other files skipped)")
-    parts = [f"{count} {outcome}" for outcome, count in counts.items() if count]
+        raise SeenitError(f"found no {sought}" + (f" ({skipped} skipped)" if skipped else ""))
+    parts = [f"{count} {COUNTED_AS.get(name, name)}" for name, count in counts.items() if count]
     if skipped:
         parts.append(f"{skipped} skipped as not media")
     if skipped or sum(counts.values()) > 1:

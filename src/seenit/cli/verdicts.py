@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seenit.cli import options, targets
+from seenit.cli import options
 from seenit.cli.output import CLEAN, FAILED, FOUND, complain, show
 from seenit.reports.words import where
 from seenit.types import Result
@@ -18,12 +18,7 @@ SEGMENTS_SHOWN = 5
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--report",
-        type=targets.page,
-        metavar="FILE.html",
-        help="write the evidence as a page",
-    )
+    options.add_report(parser, "the evidence")
     parser.add_argument(
         "--rerank", type=Path, metavar="MODEL", help="also rank related videos with a region model"
     )

@@ -1,15 +1,16 @@
 """A benchmark on disk: references, queries and the truth, as three CSV tables."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from seenit.errors import SeenitError
 from seenit.evaluation.metrics import Ties
-from seenit.tables import read_number, read_table, write_table
-from seenit.types import Span
+from seenit.reports.cutlists import save_table
+from seenit.tables import read_number, read_table
+from seenit.types import Segment
 
 SOUGHT = {
     "clip": "video",
@@ -21,6 +22,7 @@ SOUGHT = {
 """Each kind of query, and the kind of reference that it copies."""
 
 ROLES = ("copy", "unrelated", "lookalike")
+MIRRORED = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,8 @@ class Pair:
         return self.query, self.reference
 
     @property
-    def query_span(self) -> Span:
-        return Span(self.query_start, self.query_end)
-
-    @property
-    def ref_span(self) -> Span:
-        return Span(self.ref_start, self.ref_end)
+    def segment(self) -> Segment:
+        return Segment(self.query_start, self.query_end, self.ref_start, self.ref_end, self.speed)
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ class Benchmark:
     def load(cls, folder: Path) -> "Benchmark":
         folder = folder.absolute()
         references = tuple(
-            Registered(row["id"], folder / row["path"], row["kind"])
+            _reference(row, folder)
             for row in read_table(folder / "references.csv", "id", "path", "kind")
         )
         queries = tuple(
@@ -142,12 +140,9 @@ class Benchmark:
         for pair in truth:
             if pair.query not in query_ids or pair.reference not in reference_ids:
                 raise SeenitError(f"{path}: {pair.query} or {pair.reference} is not listed")
+            if pair.query_end < pair.query_start or pair.ref_end < pair.ref_start:
+                raise SeenitError(f"{path}: a stretch of {pair.query} ends before it starts")
         return cls(folder, references, queries, truth)
-
-
-def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        write_table(file, header, rows)
 
 
 def pair_of(row: dict[str, str], path: Path) -> Pair:
@@ -159,12 +154,20 @@ def pair_of(row: dict[str, str], path: Path) -> Pair:
         raise SeenitError(f"{path}, in a row of {row['query']}: {error}") from error
     if not all(map(math.isfinite, numbers.values())):
         raise SeenitError(f"{path}, in a row of {row['query']}: every number must be finite")
-    mirrored = {"0": False, "1": True}.get(row.get("mirrored", ""))
+    mirrored = MIRRORED.get(row.get("mirrored", "").lower())
     return Pair(row["query"], row["reference"], mirrored=mirrored, **numbers)
 
 
+def _reference(row: dict[str, str], folder: Path) -> Registered:
+    if (kind := row["kind"].lower()) not in SOUGHT.values():
+        kinds = ", ".join(dict.fromkeys(SOUGHT.values()))
+        raise SeenitError(f"{folder / 'references.csv'}: {row['id']} needs a kind from {kinds}")
+    return Registered(row["id"], folder / row["path"], kind)
+
+
 def _query(row: dict[str, str], folder: Path) -> Query:
-    if row["kind"] not in SOUGHT or row["role"] not in ROLES:
+    kind, role = row["kind"].lower(), row["role"].lower()
+    if kind not in SOUGHT or role not in ROLES:
         raise SeenitError(
             f"{folder / 'queries.csv'}: {row['id']} needs a kind from {', '.join(SOUGHT)} "
             f"and a role from {', '.join(ROLES)}"
@@ -173,4 +176,4 @@ def _query(row: dict[str, str], folder: Path) -> Query:
         row.get(name, "") for name in ("tier", "edits", "likeness", "source")
     )
     path, names = folder / row["path"], tuple(edits.split())
-    return Query(row["id"], path, row["kind"], row["role"], tier, names, likeness, source)
+    return Query(row["id"], path, kind, role, tier, names, likeness, source)

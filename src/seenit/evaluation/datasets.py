@@ -16,12 +16,12 @@ from seenit.evaluation.benchmark import (
     Query,
     Registered,
     pair_of,
-    save_table,
 )
 from seenit.evaluation.metrics import Ties
 from seenit.evaluation.segments import best_scores
 from seenit.media.formats import has_media_name
 from seenit.media.walking import walk
+from seenit.reports.cutlists import save_table
 from seenit.tables import read_table
 
 TIMES = "query_start", "query_end", "ref_start", "ref_end"
@@ -44,10 +44,10 @@ def _lines(path: Path, separator: str | None, count: int) -> Iterator[list[str]]
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     for number, line in enumerate(text.splitlines(), 1):
         if line.strip():
-            cells = [cell.strip() for cell in line.split(separator)]
+            cells = [cell.strip().strip('"') for cell in line.split(separator)]
             if len(cells) != count:
                 raise SeenitError(
-                    f"{path}, line {number}: {count} cells, not {len(cells)}, are due"
+                    f"{path}, line {number}: it has {len(cells)} cells, and should have {count}"
                 )
             yield cells
 

@@ -25,7 +25,7 @@ class Failure:
 
     @property
     def moments(self) -> list[tuple[Path, float]]:
-        query, ref = self.shown.query_span, self.shown.ref_span
+        query, ref = self.shown.segment.query_span, self.shown.segment.ref_span
         paths = self.query.path, self.reference
         return [(p, (s.start + s.end) / 2) for p, s in zip(paths, (query, ref), strict=True)]
 

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from seenit import __version__
 from seenit.boundaries.results import Shot, Shots
 from seenit.errors import SeenitError
@@ -18,7 +16,7 @@ from seenit.evaluation.failures import Failure, pictures, worst_failures
 from seenit.evaluation.running import Method, judged, run
 from seenit.evaluation.scoring import Figures, Scoring
 from seenit.evaluation.shot_search import search_accuracy, shots_of
-from seenit.reports.pages import inline
+from seenit.reports.pages import write_page
 from seenit.settings import Policy
 from seenit.store.files import writing
 
@@ -87,14 +85,12 @@ def _write_page(
     figures: list[Figures],
     failures: dict[str, list[Failure]],
 ) -> None:
-    loader = ChoiceLoader([PackageLoader("seenit.evaluation"), PackageLoader("seenit.reports")])
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    pages.filters |= {"inline": inline, "steps": _steps}
-    page = pages.get_template("evaluation.html").render(
-        version=__version__,
+    write_page(
+        bench.folder / PAGE,
+        "evaluation.html",
+        steps=_steps,
         references=references,
         kinds={kind: [one for one in figures if one.kind == kind] for kind in failures},
         failures=failures,
         pictures=pictures([failure for each in failures.values() for failure in each], bench),
     )
-    (bench.folder / PAGE).write_text(page, encoding="utf-8", errors="backslashreplace")

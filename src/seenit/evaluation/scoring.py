@@ -187,7 +187,9 @@ class Scoring:
                 roles[f"{query.role} ({query.likeness})"].append(query)
         curve = pair_curve(self._scores, self.true, self.benchmark.ties)
         truth = self.benchmark.truth
-        is_aligned = all(any(p.ref_span.length for p in side) for side in (truth, self._pairs))
+        is_aligned = all(
+            any(p.ref_end != p.ref_start for p in side) for side in (truth, self._pairs)
+        )
         return Figures(
             method=method,
             kind=self.benchmark.queries[0].kind,

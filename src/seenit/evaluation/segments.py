@@ -38,12 +38,14 @@ def _covered(spans: Iterable[Span]) -> float:
 
 def _lengths(pairs: Sequence[Pair]) -> Floats:
     """Seconds covered of the query, and of the reference."""
-    return np.array([_covered(p.query_span for p in pairs), _covered(p.ref_span for p in pairs)])
+    segments = [pair.segment for pair in pairs]
+    sides = (s.query_span for s in segments), (s.ref_span for s in segments)
+    return np.array([_covered(spans) for spans in sides])
 
 
 def _meet(first: Pair, second: Pair) -> bool:
-    overlaps = first.query_span.overlap(second.query_span), first.ref_span.overlap(second.ref_span)
-    return min(overlaps) > 0
+    a, b = first.segment, second.segment
+    return min(a.query_span.overlap(b.query_span), a.ref_span.overlap(b.ref_span)) > 0
 
 
 def segment_curve(predictions: Sequence[Pair], truth: Sequence[Pair]) -> Curve:

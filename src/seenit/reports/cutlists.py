@@ -1,6 +1,6 @@
 """Repeats and programmes in the formats that players and spreadsheets read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from seenit.structure.results import Programme, Repeat
@@ -11,14 +11,18 @@ ONE_BREAK = 2.0
 """Spots that are closer than this are skipped in one jump."""
 
 
+def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        write_table(file, header, rows)
+
+
 def write_csv(path: Path, repeats: Sequence[Repeat]) -> None:
     rows = (
         (number, each.video, each.start, each.end, round(each.end - each.start, 3))
         for number, repeat in enumerate(repeats, 1)
         for each in repeat.occurrences
     )
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        write_table(file, ["group", "video", "start", "end", "duration"], rows)
+    save_table(path, ["group", "video", "start", "end", "duration"], rows)
 
 
 def write_edl(path: Path, video: str, repeats: Sequence[Repeat], longest: float) -> None:

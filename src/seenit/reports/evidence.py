@@ -2,18 +2,22 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
+from seenit.errors import UnreadableError
 from seenit.fingerprint import Preview, Similarity
 from seenit.library import Library
 from seenit.media.walking import sha256
 from seenit.reports.pages import write_page
 from seenit.reports.plot import CELL, plot_matrix, tick_times
-from seenit.types import Match, Reference, Result, Segment
+from seenit.types import VERDICTS, Match, Reference, Result, Segment
+from seenit.workers import OnProgress
 
 SEGMENTS_PICTURED = 6
 FRAME_SIDE = 560
@@ -83,13 +87,32 @@ def _exhibits(library: Library, result: Result) -> list[Exhibit]:
     return exhibits
 
 
-def write_report(path: Path, library: Library, results: Sequence[Result]) -> None:
-    files = [
-        (
-            result,
-            None if result.status == "unreadable" else sha256(Path(result.query)),
-            _exhibits(library, result),
+def _section(library: Library, result: Result) -> tuple[Result, str | None, list[Exhibit]]:
+    """With the file's SHA-256. One that has gone since its check doesn't cost the whole page."""
+    if result.status == "unreadable":
+        return result, None, []
+    try:
+        return result, sha256(Path(result.query)), _exhibits(library, result)
+    except UnreadableError as error:
+        bare = [Exhibit(match, library[match.id], [], None) for match in result.matches]
+        return (
+            replace(result, error=f"it couldn't be read again for this page: {error}"),
+            None,
+            bare,
         )
-        for result in results
-    ]
+
+
+def write_report(
+    path: Path, library: Library, results: Sequence[Result], on_progress: OnProgress | None = None
+) -> None:
+    """The gravest verdicts come first."""
+    ordered, files = sorted(results, key=lambda result: -VERDICTS.index(result.verdict)), []
+    threads = ThreadPoolExecutor(library.cores)
+    try:
+        for section in threads.map(partial(_section, library), ordered):
+            files.append(section)
+            if on_progress:
+                on_progress(len(files) / len(ordered))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
     write_page(path, "evidence.html", files=files, made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")

@@ -22,4 +22,5 @@ def facts(copy: Copy) -> str:
 
 def source_of(related: Related) -> str:
     when = f"{stretch(related.start, related.end)} of " if related.end else ""
-    return f"matches {when}{Path(related.source).name}, score {related.score:.2f}"
+    sound = "; the sound doesn't match" if related.other_sound else ""
+    return f"matches {when}{Path(related.source).name}, score {related.score:.2f}{sound}"

@@ -21,6 +21,7 @@ from seenit.structure.echoes import CONCLUSIVE, Echo
 from seenit.structure.ends import (
     clean_ends,
     cut_beyond,
+    differs,
     exact_lag,
     nearest_cut,
     viewer_of,
@@ -134,7 +135,8 @@ class Verifier:
             return None
         if finding.score >= Policy.flag and on_line and (in_time or sharp):
             # Verification is free to fit a speed, but a channel plays at one speed only.
-            lag = lag if in_time else exact_lag(viewer, previews, echo.partners[seed], echo.offset)
+            if not in_time:
+                lag = exact_lag(viewer, previews, echo.partners[seed], echo.offset) or echo.offset
             return self._settled(viewer, key, segment, echo, lag), lag
         if finding.score >= Policy.flag and in_time and not sharp:
             return span, lag
@@ -165,8 +167,11 @@ class Verifier:
         echo = replace(echo, offset=echo.offset - apart, times=times, partners=partners)
         line, found = Span(times[0], times[-1]), None
         viewer = viewer_of(self._store, ours.key, self._media, line)
+        previews, faint = self._previews(theirs.key), echo.merits.sum() < CONCLUSIVE
         if first_try and _is_conclusive(echo):
-            found = clean_ends(viewer, self._previews(theirs.key), line, echo.offset)
+            found = clean_ends(viewer, previews, line, echo.offset, partners[seed])
+        elif faint and not echo.still and differs(viewer, previews, partners[seed], echo.offset):
+            return None
         if not (found := found or self._traced(viewer, theirs.key, echo, seed)):
             return None
         span = without_flat_ends(viewer, found[0])

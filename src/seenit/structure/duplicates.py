@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seenit.structure.ranking import Content, ranked
 from seenit.structure.results import Copy, Duplicates, Related
@@ -34,17 +34,23 @@ class Link:
     ours: Side
     theirs: Side
     score: float
+    other_sound: bool = False
+    """Deleting a dub, or the original of a clip that was set to music, would lose its sound."""
 
     @property
     def reversed(self) -> "Link":
-        return Link(self.theirs, self.ours, self.score)
+        return replace(self, ours=self.theirs, theirs=self.ours)
 
 
 Graph = dict[str, list[Link]]
 
 
-def _reached(start: str, copies: Graph, taken: set[str], strict: bool) -> list[str]:
-    """The copies of a file, and theirs. If `strict`, what each step loses adds up."""
+def _reached(start: str, copies: Graph, taken: set[str], strict: Graph | None = None) -> list[str]:
+    """The copies of a file, and theirs.
+
+    With all links as `strict`, what each step loses adds up, and a silent copy doesn't join two
+    files whose sound differs.
+    """
     kept = {start: (1.0, 1.0)}
     queue = [start]
     for id in queue:
@@ -52,21 +58,28 @@ def _reached(start: str, copies: Graph, taken: set[str], strict: bool) -> list[s
             time = kept[id][0] * min(link.ours.time, link.theirs.time)
             area = kept[id][1] * min(link.ours.area, link.theirs.area)
             other, near = link.theirs.id, time >= WHOLE_TIME and area >= WHOLE_AREA
-            if other not in kept and other not in taken and (near or not strict):
+            if other in kept or other in taken:
+                continue
+            if strict is None or (
+                near
+                and not any(each.other_sound and each.theirs.id in kept for each in strict[other])
+            ):
                 kept[other] = time, area
                 queue.append(other)
     return queue
 
 
-def _families(contents: dict[str, Content], copies: Graph) -> list[list[tuple[Content, str]]]:
+def _families(
+    contents: dict[str, Content], graph: Graph, copies: Graph
+) -> list[list[tuple[Content, str]]]:
     """Each grows from its best file, so every member is a whole copy of the one that is kept."""
     families = []
     taken: set[str] = set()
     for id in contents:
         while id not in taken:
-            around = sorted(_reached(id, copies, taken, strict=False))
+            around = sorted(_reached(id, copies, taken))
             best, _ = ranked([contents[each] for each in around])[0]
-            members = _reached(best.id, copies, taken, strict=True)
+            members = _reached(best.id, copies, taken, strict=graph)
             taken.update(members)
             order = ranked([contents[each] for each in members])
             families.append(order)
@@ -97,17 +110,18 @@ def group_duplicates(
         return link.ours.whole and link.theirs.whole and ours.kind == theirs.kind
 
     def holds(link: Link) -> bool:
-        """A video holds its soundtrack, or the one image that it shows."""
+        """A video holds its soundtrack, or the one image that it shows. No song holds a video."""
         lesser = by_id[link.theirs.id].kind != "video"
-        return link.theirs.whole and not alike(link) and (lesser or not link.ours.whole)
+        larger = not link.ours.whole and by_id[link.ours.id].kind != "sound"
+        return link.theirs.whole and not alike(link) and (lesser or larger)
 
     for found in links:
         if found.ours.id in by_id and found.theirs.id in by_id:
             for link in found, found.reversed:
                 graph[link.ours.id].append(link)
-                if alike(link) and link.score >= proven:
+                if alike(link) and link.score >= proven and not link.other_sound:
                     copies[link.ours.id].append(link)
-    families = _families(by_id, copies)
+    families = _families(by_id, graph, copies)
     numbers = {each.id: number for number, family in enumerate(families) for each, _ in family}
     groups = []
     for number, family in enumerate(families):
@@ -117,8 +131,8 @@ def group_duplicates(
             for link in graph[content.id]:
                 other = numbers[link.theirs.id]
                 best, _ = families[other][0]
-                times = link.ours.start, link.ours.end
-                related = Related(best.files[0], best.id, content.files[0], *times, link.score)
+                facts = link.ours.start, link.ours.end, link.score, link.other_sound
+                related = Related(best.files[0], best.id, content.files[0], *facts)
                 if other != number and holds(link):
                     excerpts.setdefault(other, related)
                 elif other > number and alike(link):

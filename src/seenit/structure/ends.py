@@ -26,7 +26,9 @@ CLEAR_CUT = 2.5
 SLACK = 0.35
 """Seconds by which descriptors may be wrong about an offset."""
 SAME_FRAME, OTHER_FRAME = 0.8, 0.3
-SURE_TIME, SAME_LAG = 0.2, 0.15
+NEAR_FRAME = 0.6
+"""Fast motion leaves a copy this alike when its frames fall between the other's."""
+SURE_TIME, SAME_LAG = 0.2, 0.2
 
 
 def viewer_of(store: Store, key: int, media: Media, span: Span) -> Viewer:
@@ -45,10 +47,22 @@ def _changes(viewer: Viewer, time: float, limit: float) -> tuple[Floats, Floats]
     return np.array([frame.time for frame in frames[1:]]), np.array(changes)
 
 
+def _flat_beyond(viewer: Viewer, time: float, limit: float) -> float | None:
+    """Where the picture at `time` first meets black, or any flat frame, on the way to `limit`."""
+    frames = viewer.footage.between(*sorted((time + 1e-3, limit + 1e-3)))
+    steps = pairwise(frames if limit > time else frames[::-1])
+    return next((max(near.time, far.time) for near, far in steps if is_flat(far.grey)), None)
+
+
 def cut_beyond(viewer: Viewer, time: float, direction: int) -> float:
-    """The sharpest change between a described frame and the next one, or else the file's end."""
+    """The sharpest change between a described frame and the next one, or else the file's end.
+
+    Black has two cuts, of which the nearer counts.
+    """
     steps, duration = (viewer.descriptors.times - time) * direction, viewer.footage.duration
     limit = time + direction * steps[steps > 1e-3].min(initial=LONGEST_STEP)
+    if (flat := _flat_beyond(viewer, time, limit)) is not None:
+        return flat
     if not 0 < limit < duration:
         return float(np.clip(limit, 0, duration))
     times, changes = _changes(viewer, time, limit)
@@ -70,15 +84,13 @@ def nearest_cut(viewer: Viewer, time: float) -> float | None:
 
 def without_flat_ends(viewer: Viewer, span: Span) -> Span:
     """The black between spots belongs to neither."""
-    footage, described = viewer.footage, viewer.descriptors.times
+    described = viewer.descriptors.times
     inside = described[(span.start - 1e-3 <= described) & (described < span.end - 1e-3)]
     if not len(inside):
         return span
-    head = footage.between(max(span.start, inside[0] - LONGEST_STEP), inside[0] + 1e-3)
-    tail = footage.between(inside[-1] + 1e-3, min(span.end, inside[-1] + LONGEST_STEP))
-    starts = (after.time for flat, after in reversed(list(pairwise(head))) if is_flat(flat.grey))
-    ends = (frame.time for frame in tail[1:] if is_flat(frame.grey))
-    return Span(max(span.start, next(starts, 0)), min(span.end, next(ends, span.end)))
+    start = _flat_beyond(viewer, inside[0], max(span.start, inside[0] - LONGEST_STEP))
+    end = _flat_beyond(viewer, inside[-1], min(span.end, inside[-1] + LONGEST_STEP))
+    return Span(max(span.start, start or 0), min(span.end, end or span.end))
 
 
 def _probe(viewer: Viewer, ref: RefFootage, number: int, lag: float, slack: float) -> Probe | None:
@@ -94,10 +106,17 @@ def _probe(viewer: Viewer, ref: RefFootage, number: int, lag: float, slack: floa
     return None if probe and probe.blank else probe
 
 
-def exact_lag(viewer: Viewer, ref: RefFootage, ref_time: float, lag: float) -> float:
+def differs(viewer: Viewer, ref: RefFootage, ref_time: float, lag: float) -> bool:
+    """Whether a glance shows that this moment doesn't air again `lag` seconds later."""
+    probe = _probe(viewer, ref, ref.nearest(ref_time), lag, SLACK)
+    return bool(probe and probe.likeness < NEAR_FRAME)
+
+
+def exact_lag(viewer: Viewer, ref: RefFootage, ref_time: float, lag: float) -> float | None:
+    """None if too little moves at this moment to tell."""
     probe = _probe(viewer, ref, ref.nearest(ref_time), lag, SLACK)
     sure = probe and probe.likeness > SAME_FRAME and probe.certainty > SURE_TIME
-    return float(probe.time - ref.times[probe.number]) if probe and sure else lag
+    return float(probe.time - ref.times[probe.number]) if probe and sure else None
 
 
 def _last_shared(
@@ -109,19 +128,22 @@ def _last_shared(
         return int(np.searchsorted(ref.times, time)) - (direction < 0)
 
     inner = _probe(viewer, ref, first_past(cut - lag - side * SLACK / 2, -side), lag, SLACK)
-    if not inner or inner.likeness < SAME_FRAME:
+    if not inner or inner.likeness < (
+        NEAR_FRAME if inner.certainty > 2 * SURE_TIME else SAME_FRAME
+    ):
         return None
     outer = _probe(viewer, ref, first_past(cut - lag + side * SLACK, side), lag, SLACK / 2)
     return None if outer and outer.likeness > OTHER_FRAME else inner
 
 
 def clean_ends(
-    viewer: Viewer, ref: RefFootage, line: Span, lag: float
+    viewer: Viewer, ref: RefFootage, line: Span, lag: float, liveliest: float
 ) -> tuple[Span, float] | None:
     """The span and the exact lag, where two airings are the same from one cut to another.
 
     A channel plays a spot the same way each time, so this spares most of them the search for a
-    placement, and the decoding of all that lies between their ends.
+    placement, and the decoding of all that lies between their ends. Where nothing moves at either
+    end, the lag is taken at `liveliest`, a moment of the earlier airing.
     """
     cuts, lags = [], []
     for time, side in (line.start, -1), (line.end, 1):
@@ -131,4 +153,6 @@ def clean_ends(
         cuts.append(cut)
         if probe.certainty > SURE_TIME:
             lags.append(probe.time - ref.times[probe.number])
+    if not lags and (within := exact_lag(viewer, ref, liveliest, lag)):
+        lags.append(within)
     return (Span(*cuts), float(np.mean(lags))) if lags and np.ptp(lags) < SAME_LAG else None

@@ -47,9 +47,7 @@ class _Among(Store):
 
 
 def _preview(store: Store, key: int, time: float) -> Frame:
-    times = store.preview_times(key)
-    nearest = times[np.abs(times - time).argmin()]
-    preview = store.previews(key, Span(nearest - 1e-4, nearest + 1e-4))[0]
+    preview = min(store.previews_around(key, time), key=lambda each: abs(each.time - time))
     return Frame(preview.time, from_jpeg(preview.jpeg))
 
 
@@ -102,15 +100,14 @@ def _link(store: Store, key: int, reference: Reference, match: Match) -> Link | 
     segments = [each for each in match.segments if by_ear or "picture" in each.evidence]
     if not segments:
         return None
-    ours, theirs = (
-        sound.load(store.connection, each).times if by_ear else store.descriptors(each).times
-        for each in keys
-    )
+    heard = [sound.load(store.connection, each).times for each in keys]
+    ours, theirs = heard if by_ear else (store.descriptors(each).times for each in keys)
     areas = (1.0, 1.0) if by_ear else _areas(store, keys, segments[0])
     return Link(
         _side(reference, ours, [each.query_span for each in segments], areas[0]),
         _side(other, theirs, [each.ref_span for each in segments], areas[1]),
         match.score,
+        all(map(len, heard)) and not any("sound" in each.evidence for each in segments),
     )
 
 

@@ -44,7 +44,7 @@ CRITERIA = [
     Criterion(lambda each: each.looks.colour, 0, "it is in colour", "no colour"),
     Criterion(lambda each: each.looks.pixels, 0.1, "it has the most pixels", "fewer pixels"),
     Criterion(lambda each: each.duration, 0.03, "it is the longest", "shorter"),
-    Criterion(lambda each: each.size, 0, "it is the least compressed", "more compressed"),
+    Criterion(lambda each: each.size, 0, "it is the largest file", "a smaller file"),
 ]
 TIE = Criterion(lambda _: 0, 0, "it is as good as any other", "no better")
 

@@ -31,6 +31,8 @@ class Related:
     start: float
     end: float
     score: float
+    other_sound: bool = False
+    """Both are videos with sound, and their sound doesn't match."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Duplicates:
     excerpts: tuple[Related, ...]
     """Files that are a stretch, a frame or a part of the picture of this work."""
     possible: tuple[Related, ...]
-    """Files that look the same throughout, but are too static or plain to prove it."""
+    """Files that look the same throughout, but have other sound or are too static to prove it."""
 
 
 @dataclass(frozen=True, order=True)

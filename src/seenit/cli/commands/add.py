@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from seenit.cli import options
-from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, show, summarise
+from seenit.cli import options, parsing
+from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, say, show, summarise
 from seenit.errors import SeenitError
 from seenit.settings import DEFAULT_COLLECTION
 
@@ -14,13 +14,20 @@ STYLES = {"added": "green", "exists": "dim", "partial": "yellow", "unreadable": 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders")
-    parser.add_argument("--collection", default=DEFAULT_COLLECTION, help="the group to put them in")
-    parser.add_argument("--label", help="a note shown with each match, such as the owner")
+    parser.add_argument(
+        "--collection",
+        default=DEFAULT_COLLECTION,
+        metavar="NAME",
+        help=f"the group to put them in (default: {DEFAULT_COLLECTION})",
+    )
+    parser.add_argument(
+        "--label", metavar="TEXT", help="a note shown with each match, such as the owner"
+    )
     parser.add_argument(
         "--csv",
         type=Path,
         metavar="FILE",
-        help="a table of files, with the column path and optionally label and collection",
+        help="a table with the column path, and optionally label and collection",
     )
     parser.add_argument(
         "--no-previews",
@@ -39,7 +46,7 @@ def _listed(args: Namespace) -> dict[Path, tuple[str, str | None]]:
     from seenit.tables import read_table
 
     return {
-        args.csv.parent / row["path"]: (
+        args.csv.parent / parsing.path(row["path"]): (
             row.get("collection") or args.collection,
             row.get("label") or args.label,
         )
@@ -52,10 +59,17 @@ def run(args: Namespace) -> int:
 
     if not args.paths and not args.csv:
         raise SeenitError("name the files or folders to add, or a table of them with --csv")
-    details = _listed(args) if args.csv else {}
+    listed = _listed(args) if args.csv else {}
     counts: Counter[str] = Counter()
     with options.library(args) as library, progress("Adding") as advance:
-        batch = Batch([*args.paths, *details], advance)
+        batch = Batch([*args.paths, *listed], advance)
+        # A folder's row holds for its files, unless a row names them more closely.
+        details = {
+            file.path: listed[row]
+            for file in (batch.files if listed else ())
+            for row in (*reversed(file.path.parents), file.path)
+            if row in listed
+        }
         for added in library.add_all(
             batch,
             collection=args.collection,
@@ -75,4 +89,6 @@ def run(args: Namespace) -> int:
             if added.error:
                 complain(f"{added.reference}: {added.error}")
     summarise(counts, batch.skipped)
+    if counts["exists"] and (args.label or args.collection != DEFAULT_COLLECTION or listed):
+        say("a reference keeps its first label and collection: to change them, remove it first")
     return FAILED if counts["unreadable"] else CLEAN

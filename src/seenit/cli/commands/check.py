@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from seenit.cli import options, verdicts
-from seenit.cli.output import emit, progress, summarise
+from seenit.cli.output import emit, progress, say, summarise
 from seenit.errors import SeenitError
 
 WIDEST_NAME = 48
@@ -39,6 +39,8 @@ def run(args: Namespace) -> int:
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         if args.against:
+            if args.library:
+                say("only the files of --against are looked for, and none of the library")
             with progress("Reading references") as advance:
                 library = stack.enter_context(
                     Library.temporary(args.against, advance, **options.settings(args))
@@ -58,5 +60,6 @@ def run(args: Namespace) -> int:
         if args.report:
             from seenit.reports.evidence import write_report
 
-            write_report(args.report, library, results)
+            with progress("Writing the report") as advance:
+                write_report(args.report, library, results, advance)
     return verdicts.exit_code(counts)

@@ -4,14 +4,16 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from seenit.cli import options
-from seenit.cli.output import CLEAN, emit, show_table
+from seenit.cli.output import CLEAN, emit, say, show_table
 from seenit.settings import DEFAULT_COLLECTION
 
 EVIDENCE = {"picture": ("picture",), "sound": ("sound",), "both": ("picture", "sound")}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", help="the collection to show or change")
+    parser.add_argument(
+        "name", nargs="?", metavar="NAME", help="the collection to show (default: all) or change"
+    )
     parser.add_argument("--flag", type=float, metavar="S", help="its least score to flag")
     parser.add_argument("--review", type=float, metavar="S", help="its least score to review")
     parser.add_argument("--evidence", choices=EVIDENCE, help="what its references are matched by")
@@ -26,7 +28,9 @@ def run(args: Namespace) -> int:
             name = args.name or DEFAULT_COLLECTION
             library.set_collection(replace(library.store.collection(name), **changes))
         collections = [each for each in library.collections() if args.name in (None, each.name)]
-    if args.json:
+    if not collections:
+        say(f"there is no collection {args.name or 'yet'}")
+    elif args.json:
         for collection in collections:
             emit(collection)
     else:

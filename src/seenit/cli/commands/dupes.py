@@ -7,8 +7,8 @@ references, so the next one reads only what has changed.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from seenit.cli import options, targets
-from seenit.cli.output import CLEAN, FAILED, complain, emit, progress, say, show, summarise
+from seenit.cli import options
+from seenit.cli.output import CLEAN, FAILED, complain_of, emit, progress, say, show, summarise
 from seenit.reports.structure_words import facts, size, source_of
 from seenit.reports.words import counted
 from seenit.settings import Policy
@@ -17,9 +17,7 @@ from seenit.structure.results import Duplicates
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
-    parser.add_argument(
-        "--report", type=targets.page, metavar="FILE.html", help="write the groups as a page"
-    )
+    options.add_report(parser, "the groups' pictures")
     parser.add_argument(
         "--min-score",
         type=float,
@@ -50,13 +48,15 @@ def run(args: Namespace) -> int:
             groups = scan.dupes(args.paths, args.min_score, advance)
         for group in groups:
             emit(group) if args.json else _show(group)
-        for problem in scan.problems:
-            complain(f"{problem.file}: {problem.error}")
+        complain_of(scan.problems)
         unreadable = sum(problem.unreadable for problem in scan.problems)
         counts = {"read": scan.read, "unchanged": scan.compared - scan.read}
         summarise(counts | {"unreadable": unreadable}, scan.skipped)
         found = counted(sum(len(group.files) > 1 for group in groups), "group")
-        say(f"{found} of copies, {size(sum(group.reclaimable for group in groups))} to be had")
+        if spare := sum(group.reclaimable for group in groups):
+            say(f"{found} of copies; keeping only the first of each would free {size(spare)}")
+        elif scan.compared:
+            say("no copies")
         if args.report:
             from seenit.reports.duplicates import write_duplicates
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from seenit.cli import options
 from seenit.cli.output import CLEAN, emit, progress, say, show, show_table
 from seenit.errors import SeenitError
-from seenit.settings import Policy
 
 if TYPE_CHECKING:
     from seenit.evaluation.bench import Bench
@@ -40,9 +39,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add(
         "--kinds",
-        type=lambda text: text.split(","),
+        type=lambda text: text.lower().replace(",", " ").split(),
         metavar="KIND,...",
-        help="of clip, still, image, image_in_video and sound (default: all)",
+        help="the kinds of query, of clip, still, image, image_in_video and sound (default: all)",
     )
     add("--size", type=float, metavar="X", help="scales the number of queries (default: 1)")
     add("--seed", type=int, metavar="N", help="another seed draws other queries (default: 0)")
@@ -51,8 +50,7 @@ def configure(parser: ArgumentParser) -> None:
         "--dataset", metavar="NAME", help="disc21, vsc2022, fivr, fivr-csvr, fivr-isvr, svd or vcdb"
     )
     add("--truth", type=Path, metavar="PATH", help="the data set's ground truth")
-    for name, default in ("flag", Policy.flag), ("review", Policy.review):
-        add(f"--{name}", type=float, default=default, metavar="S", help=f"(default: {default})")
+    options.add_thresholds(parser)
     options.add_computing(parser)
 
 
@@ -64,7 +62,7 @@ def run(args: Namespace) -> int:
     from seenit.evaluation.summary import tables
     from seenit.workers import Workers
 
-    policy, kinds = Policy(args.flag, args.review), args.kinds or list(SOUGHT)
+    policy, kinds = options.policy(args), args.kinds or list(SOUGHT)
     methods = [Method.parse(text) for text in args.method or DEFAULT_METHODS]
     if not set(kinds) <= set(SOUGHT):
         raise SeenitError(f"--kinds takes some of {','.join(SOUGHT)}")

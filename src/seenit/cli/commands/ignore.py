@@ -24,7 +24,7 @@ def _span(text: str) -> Span:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID")
+    parser.add_argument("id", metavar="ID", help="as `seenit list` shows it")
     parser.add_argument(
         "spans", nargs="*", type=_span, metavar="START-END", help="such as 0:00-0:12"
     )

@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, Namespace
 
 from seenit.cli import options
-from seenit.cli.output import CLEAN, emit, show_table
+from seenit.cli.output import CLEAN, emit, say, show_table
 from seenit.reports.words import clock
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("search", nargs="?", default="", help="text in a path, label or id")
-    parser.add_argument("--collection", help="only this collection")
+    parser.add_argument(
+        "search", nargs="?", default="", metavar="TEXT", help="text in a path, label or id"
+    )
+    parser.add_argument("--collection", metavar="NAME", help="only this collection")
     options.add_library(parser)
 
 
@@ -20,7 +22,7 @@ def run(args: Namespace) -> int:
             for reference in references:
                 emit(reference)
         else:
-            rows = (
+            rows = [
                 (
                     r.id,
                     r.kind,
@@ -30,6 +32,9 @@ def run(args: Namespace) -> int:
                     r.reference,
                 )
                 for r in references
-            )
-            show_table(["id", "kind", "length", "collection", "label", "reference"], rows)
+            ]
+            if rows:
+                show_table(["id", "kind", "length", "collection", "label", "reference"], rows)
+            else:
+                say("no reference fits" if len(library) else "the library is empty")
     return CLEAN

@@ -40,7 +40,12 @@ def configure(parser: ArgumentParser) -> None:
         actions, "info", "Show what a model file is and how it was made."
     )
     info.add_argument(
-        "file", nargs="?", type=Path, default=SHIPPED_ENCODER, help="(default: the shipped encoder)"
+        "file",
+        nargs="?",
+        type=Path,
+        default=SHIPPED_ENCODER,
+        metavar="FILE",
+        help="a model (default: the shipped encoder)",
     )
     info.set_defaults(action=lambda args: args.file)
 

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seenit.cli import options, targets
-from seenit.cli.output import CLEAN, complain, emit, progress, show_table
+from seenit.cli.output import CLEAN, complain_of, emit, progress, show_table
 from seenit.reports.words import clock
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("video", type=Path, metavar="VIDEO")
+    parser.add_argument("video", type=Path, metavar="VIDEO", help="one recording")
     parser.add_argument(
         "--shortest",
         type=float,
@@ -22,9 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write chapters as FFmpeg metadata",
     )
-    parser.add_argument(
-        "--report", type=targets.page, metavar="FILE.html", help="write a page with the matrix"
-    )
+    options.add_report(parser, "the self-similarity matrix and each programme's pictures")
     options.add_encoder(parser)
     options.add_computing(parser)
 
@@ -46,8 +44,7 @@ def run(args: Namespace) -> int:
             times = ((each.start, each.end, each.end - each.start) for each in programmes)
             rows = ((number, *map(clock, row)) for number, row in enumerate(times, 1))
             show_table(["programme", "start", "end", "length"], rows)
-        for problem in recordings.problems:
-            complain(f"{problem.file}: {problem.error}")
+        complain_of(recordings.problems)
         if args.chapters:
             write_chapters(args.chapters, programmes)
         if args.report:

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from seenit.boundaries.results import METHODS, Shots
-from seenit.cli.options import count
+from seenit.cli import options, targets
 from seenit.cli.output import (
     CLEAN,
     FAILED,
@@ -35,7 +35,7 @@ SHEET_SUFFIXES = ".jpg", ".jpeg", ".png"
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="VIDEO", help="files or folders")
-    add("--method", choices=METHODS, default="network", help="(default: network)")
+    add("--method", choices=METHODS, default="network", help="how to find them (default: network)")
     add(
         "--model",
         type=Path,
@@ -43,8 +43,9 @@ def configure(parser: ArgumentParser) -> None:
         help="your own shot network or, for placenet, a place classifier",
     )
     for name, what in EXPORTS.items():
-        add(f"--{name}", type=Path, metavar="PATH", help=f"write {what}")
-    add("--jobs", type=count, metavar="N", help="cores to use (default: all)")
+        kind = targets.file_or_folder if name == "sheet" else targets.document_or_folder
+        add(f"--{name}", type=kind, metavar="PATH", help=f"write {what}")
+    options.add_jobs(parser)
 
 
 class _Exports:
@@ -53,7 +54,7 @@ class _Exports:
         self._targets: dict[str, Path] = {
             name: getattr(args, name) for name in EXPORTS if getattr(args, name)
         }
-        self._folders = {p for p in self._targets.values() if p.is_dir() or not p.suffix}
+        self._folders = set(filter(targets.is_folder, self._targets.values()))
         self._stems: set[str] = set()
         for name, path in self._targets.items():
             if path in self._folders:
@@ -62,8 +63,7 @@ class _Exports:
                 raise SeenitError(f"with several files, --{name} takes a folder")
             if name == "sheet" and path.suffix.lower() not in SHEET_SUFFIXES:
                 raise SeenitError("--sheet takes a folder, or a name that ends in .jpg or .png")
-            if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-                raise SeenitError(f"--{name} would write over {path}, which is being read")
+            targets.spare(inputs, path)
 
     def _stem(self, video: str) -> str:
         """Videos of one name, from two folders or in two formats, each get their own files."""
@@ -136,7 +136,5 @@ def run(args: Namespace) -> int:
                     exports.write(result)
     finally:
         workers.shutdown(cancel_futures=True)
-    if not counts:
-        raise SeenitError(f"found no video ({batch.skipped} other files skipped)")
-    summarise(counts, batch.skipped)
+    summarise(counts, batch.skipped, "video")
     return FAILED if counts["unreadable"] else CLEAN

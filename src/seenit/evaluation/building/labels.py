@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seenit.errors import SeenitError
 from seenit.evaluation.benchmark import Benchmark
 from seenit.evaluation.building.survey import Source
 from seenit.media.walking import walk
@@ -29,6 +30,10 @@ def labels_of(folder: Path, out: Path) -> dict[Path, Label]:
     rows = read_table(folder / MANIFEST, "path") if (folder / MANIFEST).exists() else []
     listed = {folder / row["path"]: Label(row.get("group", ""), row.get("scene")) for row in rows}
     paths = [file.path for file in walk([folder]).files]
+    # A mistyped row would leave two copies of one work to count as false matches.
+    for path, label in listed.items():
+        if (label.group or label.scene) and not path.is_file():
+            raise SeenitError(f"{folder / MANIFEST} lists {path}, which is no file")
     made = {out, *(p.parent for p in paths if p.name == "truth.csv" and Benchmark.is_at(p.parent))}
     return {path: listed.get(path, Label()) for path in paths if made.isdisjoint(path.parents)}
 
