@@ -6,8 +6,11 @@ import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.edits import catalogue
-from seenit.edits.kit import resized
+from seenit.edits.effects import EFFECTS
+from seenit.edits.kit import Kit
 from seenit.edits.shape import cropped
+from seenit.picture.pixels import resampled
+from seenit.training.descriptor.recipe import Recipe
 from seenit.training.pictures import Pictures
 
 TIER_WEIGHTS = {"moderate": 1, "hard": 5, "harder": 4, "hardest": 2}
@@ -36,15 +39,27 @@ def _original(picture: Pixels, dice: Random) -> Pixels:
     return np.ascontiguousarray(picture[:, :: dice.choice([1, -1])])
 
 
-def pairs(pictures: Pictures, chosen: list[int], size: int, dice: Random) -> Pixels:
-    """[2n, size, size, 3]: the chosen pictures lightly edited, and then heavily."""
-    weak: list[Pixels] = []
-    strong: list[Pixels] = []
-    for index in chosen:
-        original = _original(pictures.pixels[index], dice)
-        tier = dice.choices(list(TIER_WEIGHTS), list(TIER_WEIGHTS.values()))[0]
-        light = dice.sample(list(catalogue.MILD), dice.randint(0, 1))
-        for side, names in (weak, light), (strong, catalogue.draw(tier, dice)):
-            edited = catalogue.apply(names, original, dice.getrandbits(32), pictures.pixels)
-            side.append(resized(edited, size, size))
-    return np.stack(weak + strong)
+def _copy(original: Pixels, pictures: Pictures, effects: float, dice: Random) -> Pixels:
+    kit = Kit(dice, pictures.pixels)
+    tier = dice.choices(list(TIER_WEIGHTS), list(TIER_WEIGHTS.values()))[0]
+    edits = [catalogue.EDITS[name] for name in catalogue.draw(tier, dice)]
+    if dice.random() < effects:
+        edits.insert(dice.randint(0, len(edits)), dice.choice(EFFECTS))
+    for edit in edits:
+        original = edit(original, kit)
+    return original
+
+
+def edited(pictures: Pictures, chosen: list[int], recipe: Recipe, step: int) -> Pixels:
+    """The chosen pictures lightly edited, and then `recipe.copies` times over, heavily."""
+    dice = Random(f"{recipe.seed} {step} edits")
+    originals = [_original(pictures.pixels[index], dice) for index in chosen]
+    weak = [
+        catalogue.apply(
+            dice.sample(list(catalogue.MILD), dice.randint(0, 1)), one, dice.getrandbits(32), []
+        )
+        for one in originals
+    ]
+    strong = [_copy(one, pictures, recipe.effects, dice) for one in originals * recipe.copies]
+    size = recipe.size_at(step)
+    return np.stack([resampled(picture, size, size) for picture in weak + strong])

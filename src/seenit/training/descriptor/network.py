@@ -11,10 +11,27 @@ DIMENSIONS = 256
 GEM_POWER = 3
 
 
+class _FullPrecision(nn.Module):
+    """On a CPU, bfloat16 gradients of a wide or strided depthwise layer are many times slower."""
+
+    def __init__(self, layer: nn.Conv2d) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, maps: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            result: Tensor = self.layer(maps.float())
+        return result.to(maps.dtype)
+
+
 class Descriptor(nn.Module):
     def __init__(self, trunk: str, pretrained: bool = True) -> None:
         super().__init__()
         self.trunk = feature_maps(trunk, [-1], pretrained)
+        for name, layer in list(self.trunk.named_modules()):
+            is_depthwise = isinstance(layer, nn.Conv2d) and layer.groups > 1
+            if is_depthwise and (layer.stride[0] > 1 or layer.kernel_size[0] > 3):
+                self.trunk.set_submodule(name, _FullPrecision(layer))
         channels = self.trunk.feature_info.channels()[0]
         if channels < DIMENSIONS:
             raise SeenitError(f"{trunk} ends in {channels} channels, and {DIMENSIONS} are needed")

@@ -11,8 +11,13 @@ class Recipe(recipes.Recipe):
     trunk: str = setting("mobilenetv4_conv_small.e2400_r224_in1k", "a convolutional timm model")
     pretrained: bool = setting(True, "start from the trunk's published weights")
     steps: int = setting(3000, "batches to learn from", least=1)
-    batch: int = setting(96, "pictures a step, each edited twice", least=4)
-    learning_rate: float = setting(8e-4, "AdamW's peak rate")
+    batch: int = setting(64, "pictures a step", least=4)
+    copies: int = setting(2, "edited copies of each picture in a step", least=1, most=16)
+    effects: float = setting(0.3, "the share of copies that also get an app's effect", most=1)
+    moments: bool = setting(True, "teach unlike frames of one video apart")
+    learning_rate: float = setting(2e-4, "Muon's peak rate")
+    averaging: float = setting(0.99, "how slowly the saved weights follow; 0 for none", most=0.9999)
+    quantise: bool = setting(True, "write the convolutions in 8 bits")
     size: int = setting(160, "the side of the network's input, in pixels", least=32, most=1024)
 
     def size_at(self, step: int) -> int:

@@ -6,21 +6,28 @@ from random import Random
 
 import numpy as np
 import torch
+from timm.optim.muon import Muon
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from seenit.errors import SeenitError
-from seenit.training.descriptor.batches import choose, pairs
+from seenit.training.descriptor.batches import choose, edited
 from seenit.training.descriptor.loss import copy_loss
 from seenit.training.descriptor.network import DIMENSIONS, Descriptor
 from seenit.training.descriptor.recipe import Recipe
 from seenit.training.pictures import Pictures
-from seenit.training.runs import best_device, descend, save_checkpoint, steps_left
+from seenit.training.runs import best_device, checkpointed, descend, steps_left
 
-STEPS_A_CHECKPOINT = 50
+SETTLING_STEPS = 24
+Loss = Callable[[torch.Tensor, list[int]], torch.Tensor]
+"""From a batch's vectors, and which pictures it was made of."""
 
 
 def train(
-    pictures: Pictures, recipe: Recipe, checkpoint: Path, on_step: Callable[[int, float], None]
+    pictures: Pictures,
+    recipe: Recipe,
+    checkpoint: Path,
+    on_step: Callable[[int, float], None],
+    also: Loss | None = None,
 ) -> Descriptor:
     """Train, or carry on from `checkpoint`. Returns the moving average of the weights."""
     if len(set(pictures.sources)) < 4:
@@ -34,16 +41,16 @@ def train(
     frozen = [*network.trunk.children()][:2]
     for layer in frozen:
         layer.requires_grad_(False)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)  # type: ignore[no-untyped-call]
+    optimiser = Muon([one for one in network.parameters() if one.requires_grad], weight_decay=0.02)
+    follow = get_ema_multi_avg_fn(recipe.averaging)  # type: ignore[no-untyped-call]
+    average = AveragedModel(network, multi_avg_fn=follow)
+    works = torch.tensor(range(len(pictures.pixels)) if recipe.moments else pictures.sources)
     memory = np.zeros((len(pictures.pixels), DIMENSIONS), np.float32)
     count = min(recipe.batch, len(memory))
 
     def batch(step: int) -> tuple[list[int], torch.Tensor]:
-        dice = Random(f"{recipe.seed} {step}")
-        chosen = choose(memory, count, dice)
-        pixels = pairs(pictures, chosen, recipe.size_at(step), dice)
-        return chosen, torch.from_numpy(pixels).to(device)
+        chosen = choose(memory, count, Random(f"{recipe.seed} {step}"))
+        return chosen, torch.from_numpy(edited(pictures, chosen, recipe, step)).to(device)
 
     parts = {"network": network, "average": average, "optimiser": optimiser}
     steps = steps_left(checkpoint, parts, recipe.steps)
@@ -54,17 +61,21 @@ def train(
 
     for layer in frozen:
         layer.eval()
-    for step in steps:
+    for step in checkpointed(checkpoint, parts, steps):
         chosen, pixels = batch(step)
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             vectors = network(pixels)
-        loss = copy_loss(vectors, torch.tensor(pictures.sources, device=device)[chosen])
+        loss = copy_loss(vectors, works[chosen].to(device))
+        if also:
+            loss = loss + also(vectors, chosen)
         optimiser.param_groups[0]["lr"] = recipe.rate_at(step)
         value = descend(optimiser, loss)
         average.update_parameters(network)
         memory[chosen] = vectors[:count].detach().cpu().numpy()
         on_step(step + 1, value)
-        if (step + 1) % STEPS_A_CHECKPOINT == 0 or step + 1 == recipe.steps:
-            save_checkpoint(checkpoint, parts, step=step + 1)
-    network.load_state_dict(average.module.state_dict())
+    network.load_state_dict(dict(average.module.named_parameters()), strict=False)
+    # Averaged weights need batch statistics of their own.
+    with torch.no_grad():
+        for step in range(recipe.steps, recipe.steps + min(SETTLING_STEPS, recipe.steps)):
+            network(batch(step)[1])
     return network.cpu().eval()
