@@ -14,8 +14,8 @@ from seenit.evaluation.running import Method, run
 from seenit.evaluation.scoring import Scoring, Share
 from seenit.evaluation.shot_search import search_accuracy, shots_of
 from seenit.media.opening import open_media
-from seenit.picture.pixels import to_grey
 from seenit.picture.plainness import is_flat
+from seenit.pixels import to_grey
 from seenit.settings import Policy
 from seenit.workers import Workers
 

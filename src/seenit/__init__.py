@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from seenit.analyses.style import compare
     from seenit.library import Library
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Added",
     "Collection",

@@ -91,7 +91,7 @@ def similarities(
 def snapshots(path: Path, times: list[float], side: int) -> dict[float, bytes]:
     """A JPEG of what is on screen at each of these times that has a picture."""
     from seenit.media.opening import open_media
-    from seenit.picture.pixels import to_jpeg
+    from seenit.pixels import to_jpeg
 
     with open_media(path) as media:
         return {

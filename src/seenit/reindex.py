@@ -48,7 +48,7 @@ def _has_file(reference: Reference) -> bool:
 
 def _from_previews(store: Store, key: int, encoder: "Encoder") -> Descriptors:
     """The same views of the same moments, cut from the nearest previews."""
-    from seenit.picture.pixels import cut, from_jpeg
+    from seenit.pixels import cut, from_jpeg
 
     old = store.descriptors(key)
     vectors = np.empty((len(old), encoder.dimensions), np.float32)

@@ -88,7 +88,7 @@ def _threshold(path: Path, device: str) -> float:
 
 @lru_cache(maxsize=REFERENCES_IN_MEMORY)
 def _described(folder: Path, key: int, reference: Reference, model: "RegionModel") -> "Floats":
-    from seenit.picture.pixels import from_jpeg
+    from seenit.pixels import from_jpeg
 
     with closing(Store.open(folder)) as store:
         previews = store.previews(key)

@@ -6,8 +6,8 @@ from seenit import samples
 from seenit.edits.kit import pasted, scaled
 from seenit.matching.geometry import Patch, place, reference_patch
 from seenit.picture.panels import find_panels
-from seenit.picture.pixels import overlap, to_grey
 from seenit.picture.plainness import content, is_flat
+from seenit.pixels import overlap, to_grey
 from seenit.types import WHOLE
 
 PICTURE, OTHER = samples.picture(31), samples.picture(32)

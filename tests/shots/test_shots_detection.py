@@ -17,7 +17,7 @@ from seenit.boundaries.clock import frame_rate
 from seenit.boundaries.previews import shot_around
 from seenit.boundaries.transitions import transitions
 from seenit.fingerprint import Preview
-from seenit.picture.pixels import to_jpeg
+from seenit.pixels import to_jpeg
 from seenit.types import Span
 
 

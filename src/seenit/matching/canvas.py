@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from seenit.arrays import Floats, Pixels
-from seenit.picture.pixels import halved, to_region
+from seenit.pixels import halved, to_region
 from seenit.types import Region
 
 AREA = 6000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seenit.matching.finding import Finding
-from seenit.picture.pixels import overlap
+from seenit.pixels import overlap
 from seenit.settings import Policy
 from seenit.types import VERDICTS, WHOLE, Match, Reference, Segment, Verdict
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from seenit.arrays import Pixels
 from seenit.matching.reading import VIDEO_SIDE, Query
-from seenit.picture.pixels import from_jpeg, to_grey
+from seenit.pixels import from_jpeg, to_grey
 from seenit.store.store import Store
 from seenit.types import Reference, Span
 from seenit.workers import report

@@ -10,8 +10,8 @@ import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.matching.canvas import AREA, Canvas, cosine, detail, scaling
-from seenit.picture.pixels import bounds, resampled
 from seenit.picture.plainness import content
+from seenit.pixels import bounds, resampled
 from seenit.types import Region
 
 KEYPOINTS = 600

@@ -8,8 +8,8 @@ from seenit.fingerprint import Fingerprint, Preview
 from seenit.media.base import Frame, Media
 from seenit.models.encoder import Encoder
 from seenit.picture.describe import describe
-from seenit.picture.pixels import shrunk, to_grey, to_jpeg
 from seenit.picture.views import ChooseViews, query_views, reference_views
+from seenit.pixels import shrunk, to_grey, to_jpeg
 from seenit.sound.listener import Listener
 
 INTERVAL = 0.5

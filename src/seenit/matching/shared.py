@@ -9,7 +9,7 @@ import numpy as np
 from seenit.fingerprint import Fingerprint
 from seenit.matching.finding import Finding
 from seenit.matching.scores import NO_EVIDENCE, UNPROVEN
-from seenit.picture.pixels import overlap
+from seenit.pixels import overlap
 from seenit.settings import Policy
 from seenit.store.store import Store
 from seenit.types import Reference, Span

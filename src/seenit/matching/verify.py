@@ -18,7 +18,7 @@ from seenit.matching.probing import Probe, Prober
 from seenit.matching.reading import Query
 from seenit.matching.stills import resemblance
 from seenit.matching.tracing import Tracer
-from seenit.picture.pixels import to_region
+from seenit.pixels import to_region
 from seenit.settings import Policy
 from seenit.types import Segment, Span
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.errors import SeenitError
 from seenit.models.runtime import open_session
+from seenit.pixels import resampled
 
 # Larger batches fall out of a core's cache and are no faster.
 BATCH = {"cpu": 4, "cuda": 256}
@@ -30,10 +30,7 @@ class Encoder:
 
     def squared(self, picture: Pixels) -> Pixels:
         """The picture at the network's size, whatever its shape."""
-        # Halving has a fast path; area averaging at any other ratio costs as much as the network.
-        while min(picture.shape[:2]) >= self.size * 1.5:
-            picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return cv2.resize(picture, (self.size, self.size))
+        return resampled(picture, self.size, self.size)
 
     def __call__(self, pictures: Sequence[Pixels]) -> tuple[Floats, Floats]:
         """Vectors [n, d] and their bias [n], for RGB pictures of any size."""

@@ -8,9 +8,9 @@ from seenit.arrays import Pixels
 from seenit.fingerprint import Descriptors
 from seenit.media.base import Frame
 from seenit.models.encoder import Encoder
-from seenit.picture.pixels import cut, shrunk, to_grey
 from seenit.picture.plainness import is_flat, is_nearly_flat
 from seenit.picture.views import ChooseViews, View
+from seenit.pixels import cut, shrunk, to_grey
 
 LAYOUT_SIDE = 320
 VIEWS_A_BATCH = 64

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from seenit.arrays import Floats, Ints, Mask, Pixels
-from seenit.picture.pixels import overlap
+from seenit.pixels import overlap
 from seenit.types import Region
 
 LEAST_STEP, OVER_NEIGHBOURS, NEIGHBOUR = 4, 1.3, 3

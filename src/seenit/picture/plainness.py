@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from seenit.arrays import Pixels
-from seenit.picture.pixels import resampled
+from seenit.pixels import resampled
 from seenit.types import WHOLE, Region
 
 EDGE_LEVELS = 4

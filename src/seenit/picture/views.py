@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from seenit.arrays import Pixels
 from seenit.picture.panels import find_panels
-from seenit.picture.pixels import cut, to_grey, within
 from seenit.picture.plainness import content
+from seenit.pixels import cut, to_grey, within
 from seenit.types import WHOLE, Region
 
 T = TypeVar("T")

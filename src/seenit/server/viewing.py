@@ -33,7 +33,7 @@ def _open(path: Path) -> "Media":
 
 
 def _preview(frame: "Frame") -> Preview:
-    from seenit.picture.pixels import to_jpeg
+    from seenit.pixels import to_jpeg
 
     return Preview(frame.time, frame.track, to_jpeg(frame.pixels, JPEG_QUALITY))
 

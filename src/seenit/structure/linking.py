@@ -16,9 +16,9 @@ from seenit.media.base import Frame
 from seenit.media.opening import open_media
 from seenit.models.encoder import Encoder
 from seenit.picture.describe import describe
-from seenit.picture.pixels import from_jpeg, overlap, to_grey
 from seenit.picture.plainness import content
 from seenit.picture.views import query_views
+from seenit.pixels import from_jpeg, overlap, to_grey
 from seenit.settings import Policy
 from seenit.store import sound
 from seenit.store.store import Store

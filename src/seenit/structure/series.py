@@ -8,7 +8,7 @@ import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.media.base import SOUND_RATE, Media, Sound
-from seenit.picture.pixels import resampled
+from seenit.pixels import resampled
 
 SIDE = 128
 SIZE = 64, 48

@@ -9,7 +9,7 @@ from seenit.edits import catalogue
 from seenit.edits.effects import EFFECTS
 from seenit.edits.kit import Kit
 from seenit.edits.shape import cropped
-from seenit.picture.pixels import resampled
+from seenit.pixels import resampled
 from seenit.training.descriptor.recipe import Recipe
 from seenit.training.pictures import Pictures
 
