@@ -61,7 +61,7 @@ def read_number(cell: str) -> float:
         raise ValueError(f"{cell!r} is not a number") from None
 
 
-def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Open the file with `newline=""`. Text that could run as a formula gets an apostrophe."""
     writer = csv.writer(file)
     writer.writerow(map(_defused, header))

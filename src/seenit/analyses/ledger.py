@@ -17,6 +17,8 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, id TEXT);
 CREATE TABLE IF NOT EXISTS contents (id TEXT PRIMARY KEY, error TEXT, findings TEXT);
 """
+RULES = 1
+"""Raise it when links are judged differently, so that those of earlier scans are verified again."""
 
 
 class Entry(NamedTuple):
@@ -36,6 +38,10 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, isolation_level=None)
         self._connection.executescript(SCHEMA)
+        if self._connection.execute("PRAGMA user_version").fetchone() != (RULES,):
+            self._connection.executescript(
+                f"UPDATE contents SET findings = NULL; PRAGMA user_version = {RULES};"
+            )
 
     def close(self) -> None:
         self._connection.close()
