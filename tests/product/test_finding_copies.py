@@ -9,8 +9,9 @@ import pytest
 import seenit
 from seenit import Library, Span, samples
 from seenit.edits import catalogue
-from seenit.edits.kit import pasted, scaled
+from seenit.edits.kit import pasted, resized, scaled
 from seenit.edits.saving import write_image
+from seenit.edits.shape import cropped
 from seenit.samples import RATE
 
 OTHERS = [samples.picture(seed) for seed in range(900, 904)]
@@ -44,12 +45,63 @@ def test_an_edited_excerpt_is_flagged_and_placed(stocked, film, save_clip, edit)
     assert segment.mirrored == (edit == "mirror")
 
 
-@pytest.mark.parametrize("speed", [0.5, 1.25, 2])
+@pytest.mark.parametrize("speed", [0.3, 0.5, 1.25, 2, 3])
 def test_speed_is_measured(stocked, film, save_clip, speed):
     result = stocked.check(save_clip(between(film, 2, 10), speed=speed))
     (segment,) = only_match(result, "film.mp4").segments
     assert segment.speed == pytest.approx(speed, rel=0.04)
     assert ends(segment) == pytest.approx((0, 8 / speed, 2, 10), abs=0.5)
+
+
+def zoomed(frame, zoom, x=0.5, y=0.5):
+    return resized(cropped(frame, 1 / zoom, 1 / zoom, x, y), *frame.shape[1::-1])
+
+
+def turned(frame, degrees):
+    return cv2.warpAffine(frame, cv2.getRotationMatrix2D((240, 135), degrees, 1), (480, 270))
+
+
+@pytest.mark.parametrize(
+    "reframed",
+    [
+        lambda frame, time: zoomed(frame, 1 + 0.08 * time),
+        lambda frame, time: zoomed(frame, 1.35 if time // 1.5 % 2 else 1),
+        lambda frame, time: turned(frame, 8 * np.sin(1.5 * time)),
+    ],
+    ids=["slow zoom", "punch-ins", "rocking"],
+)
+def test_a_copy_is_followed_as_its_framing_changes(stocked, film, save_clip, reframed):
+    frames = [reframed(frame, n / RATE) for n, frame in enumerate(between(film, 5, 11))]
+    (segment,) = only_match(stocked.check(save_clip(frames)), "film.mp4").segments
+    assert ends(segment) == pytest.approx((0, 6, 5, 11), abs=0.5)
+
+
+@pytest.mark.parametrize("zoom", [0, 0.06])
+def test_another_film_of_a_still_scene_is_not_flagged(save_clip, zoom):
+    scene, times = samples.picture(11, 960, 540), np.arange(6 * RATE) / RATE
+
+    def filmed(name, paces, zoom):
+        views = (zoomed(scene, 1.3 + zoom * t, *0.5 + 0.3 * np.sin(paces * t)) for t in times)
+        return save_clip([scaled(view, 0.5) for view in views], name)
+
+    first = filmed("first.mp4", np.array([1.1, 0.5]), 0)
+    second = filmed("second.mp4", np.array([0.4, -0.9]), zoom)
+    assert seenit.compare(second, first).verdict != "flag"
+
+
+def test_another_screenshot_of_one_program_is_not_flagged(tmp_path):
+    def screenshot(name, last_lines):
+        window = np.full((480, 480, 3), 240, np.uint8)
+        lines = ["File  Edit  View", "Wi-Fi network", "Dark mode: off", "Volume 80%", *last_lines]
+        for row, line in enumerate(lines):
+            cv2.putText(window, line, (30, 60 + 75 * row), 0, 1.3, (20, 20, 20), 3, cv2.LINE_AA)
+        return write_image(tmp_path / name, window)
+
+    first = screenshot("first.png", ["Battery is low", "Sign out now"])
+    copy = screenshot("copy.jpg", ["Battery is low", "Sign out now"])
+    other = screenshot("other.png", ["Update ready", "Restart later"])
+    with Library.temporary(first) as library:
+        assert [library.check(each).verdict for each in (copy, other)] == ["flag", "review"]
 
 
 def test_reordered_pieces_among_other_footage(stocked, film, save_clip):

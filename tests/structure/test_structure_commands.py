@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from itertools import accumulate, chain
 
 import cv2
@@ -11,6 +12,7 @@ import pytest
 from PIL import Image
 
 from seenit import Library, LibraryError, SeenitError, samples
+from seenit.analyses import ledger
 from seenit.analyses.dupes import Scan, dupes
 from seenit.analyses.programmes import programmes
 from seenit.analyses.repeats import repeats
@@ -192,6 +194,16 @@ def test_a_rescan_reads_only_what_changed(tmp_path, workers):
             scan.thumbnail(old)
         (tmp_path / "2.jpg").unlink()
         assert scan.dupes(tmp_path) == []
+
+
+def test_links_found_under_other_rules_are_verified_again(tmp_path, workers, monkeypatch):
+    write_image(tmp_path / "1.jpg", samples.picture(1))
+    with Scan(tmp_path / "library", **workers) as scan:
+        scan.dupes(tmp_path)
+    for rules, kept in (ledger.RULES, 1), (ledger.RULES + 1, 0):
+        monkeypatch.setattr(ledger, "RULES", rules)
+        with closing(ledger.Ledger(tmp_path / "library/scan/files.db")) as opened:
+            assert (len(opened.files()), len(opened.findings())) == (1, kept)
 
 
 def test_a_scan_is_no_part_of_the_references(tmp_path, workers):

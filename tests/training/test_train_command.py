@@ -18,7 +18,7 @@ def test_the_descriptor_trains_and_its_checkpoint_is_guarded(seenit, images, vid
         "mobilenetv3_small_050",
         "--no-pretrained",
     )
-    words += "--size", 48, "--batch", 6
+    words += "--size", 48, "--batch", 6, "--quantise"
     code, facts, said = seenit(*words, "--steps", 3, images)
     assert (code, facts["pictures"]) == (0, 12)
     assert "100%  loss" in said

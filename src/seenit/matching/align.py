@@ -8,6 +8,7 @@ from seenit.arrays import Floats, Ints, Mask
 from seenit.types import Segment, Span
 
 SPEEDS = np.geomspace(0.5, 2, 57)
+EXTREME_SPEEDS = np.geomspace(0.25, 4, 113)
 NORMAL_SPEED = np.isclose(SPEEDS, 1)
 TOLERANCE = 0.8
 """Seconds off a line that a hit may be: the two sides aren't sampled at the same moments."""
@@ -39,7 +40,7 @@ class Line:
         slope = (weights @ (along * (query_times - time)) + INERTIA / self.speed) / (
             weights @ along**2 + INERTIA
         )
-        return Line(time, centre, float(1 / np.clip(slope, 0.45, 2.2)))
+        return Line(time, centre, float(1 / np.clip(slope, 0.23, 4.4)))
 
     def doubt(self, ref_time: float, ref_times: Floats, weights: Floats) -> float:
         """The standard error of a fitted line at one moment, in units of a full-weight point's."""

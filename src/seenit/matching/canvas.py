@@ -15,11 +15,12 @@ AREA = 6000
 """Pixels enough to tell footage apart, and few enough to survive blur and small insets."""
 QUIET_LEVELS = 3.0
 """Detail fainter than this is mostly compression noise, so it isn't amplified."""
-RIM = 2
+RIM_KERNEL = np.ones((5, 5), np.uint8)
 ECC_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
-FREEDOMS = [(cv2.MOTION_AFFINE, 2, 0.0), (cv2.MOTION_HOMOGRAPHY, 3, 0.01)]
-"""Each kind of warp, the rows of its matrix, and the gain in likeness that it has to bring."""
+FREEDOMS = [(cv2.MOTION_AFFINE, 0.0), (cv2.MOTION_HOMOGRAPHY, 0.01)]
+"""Each kind of warp, and the gain in likeness that it has to bring."""
 TONE_BINS = 16
+NO_DRIFT = np.eye(3)
 
 
 def scaling(x: float, y: float, left: float = 0, top: float = 0) -> Floats:
@@ -44,6 +45,19 @@ def cosine(a: Floats, b: Floats) -> float:
     return float(np.vdot(a, b) / max(math.sqrt(np.vdot(a, a) * np.vdot(b, b)), 1e-6))
 
 
+def fitted_warp(fixed: Floats, moving: Floats, motion: int, mask: Floats) -> Floats | None:
+    """The small warp from one picture's pixels to where they lie in the other, if there is one."""
+    warp, rows = np.eye(3, dtype=np.float32), 3 if motion == cv2.MOTION_HOMOGRAPHY else 2
+    inside = mask.astype(np.uint8)
+    try:
+        _, warp[:rows] = cv2.findTransformECC(
+            fixed, moving, warp[:rows], motion, ECC_STOP, inside, 3
+        )
+    except cv2.error:  # How it says that it didn't converge.
+        return None
+    return warp
+
+
 def _vertex(before: float, at: float, after: float) -> float:
     return float((after - before) / max(2 * (2 * at - before - after), 1e-6))
 
@@ -51,8 +65,8 @@ def _vertex(before: float, at: float, after: float) -> float:
 class Canvas:
     """The part of a reference's frame that a query shows, at a working size.
 
-    `placement` takes the reference's pixels to the query's. `shift` moves the query's picture, in
-    the canvas's pixels, for insets that travel. `tone` maps the reference's grey levels.
+    `placement` takes the reference's pixels to the query's. `drift` is a further warp of the
+    canvas's pixels, for a copy that travels, zooms or turns. `tone` maps the reference's greys.
     """
 
     def __init__(
@@ -83,8 +97,7 @@ class Canvas:
         mask = np.zeros(self.size[::-1], np.uint8)
         inside = cv2.perspectiveTransform(corners[None], np.linalg.inv(self._to_ref))
         cv2.fillConvexPoly(mask, inside.round().astype(np.int32), 1)
-        kernel = np.ones((2 * RIM + 1, 2 * RIM + 1), np.uint8)
-        self.mask = cv2.erode(mask, kernel, borderValue=0).astype(np.float32)
+        self.mask = cv2.erode(mask, RIM_KERNEL, borderValue=0).astype(np.float32)
 
     def redrawn(self, query: Pixels, placement: Floats | None = None, area: int = 0) -> Self:
         placement = self.placement if placement is None else placement
@@ -94,16 +107,16 @@ class Canvas:
     def mirrored(self) -> bool:
         return bool(cv2.contourArea(self._outline, oriented=True) < 0)
 
-    def swept(self, shifts: Iterable[Floats]) -> Region:
-        """The part of the query's frame that holds the reference's at any of these shifts."""
-        placements = (self._warp_applied(scaling(1, 1, *shift)) for shift in shifts)
+    def swept(self, drifts: Iterable[Floats]) -> Region:
+        """The part of the query's frame that holds the reference's at any of these drifts."""
+        placements = map(self._warp_applied, drifts)
         corners = np.concatenate([outline(placement, self._ref) for placement in placements])
         corners = ((corners + 0.5) / self._query.shape[::-1]).clip(0, 1)
         return to_region([*corners.min(0), *corners.max(0)])
 
     @property
     def region(self) -> Region:
-        return self.swept([np.zeros(2)])
+        return self.swept([NO_DRIFT])
 
     def _warped(self, picture: Pixels, matrix: Floats, step: float, margin: int = 0) -> Pixels:
         while step >= 1.7 and min(picture.shape) >= 2:
@@ -116,38 +129,47 @@ class Canvas:
     def ref_grey(self, picture: Pixels) -> Pixels:
         return self._warped(picture, self._to_ref, self._ref_step)
 
-    def query_grey(self, picture: Pixels, shift: Floats | None = None, margin: int = 0) -> Pixels:
-        matrix = self.placement @ self._to_ref
-        if shift is not None:
-            matrix = matrix @ scaling(1, 1, *shift)
+    def query_grey(self, picture: Pixels, drift: Floats = NO_DRIFT, margin: int = 0) -> Pixels:
+        matrix = self.placement @ self._to_ref @ drift
         return self._warped(picture, matrix, self._query_step, margin)
 
     def ref(self, picture: Pixels) -> Floats:
         toned = picture if self.tone is None else cv2.LUT(picture, self.tone)
         return detail(self.ref_grey(toned)) * self.mask
 
-    def query(self, picture: Pixels, shift: Floats | None = None) -> Floats:
-        return detail(self.query_grey(picture, shift)) * self.mask
+    def query(self, picture: Pixels, drift: Floats = NO_DRIFT) -> Floats:
+        return detail(self.query_grey(picture, drift)) * self.mask
+
+    def in_view(self, drift: Floats) -> Floats:
+        """The mask, less what this drift takes out of the query's frame."""
+        frame, matrix = np.ones_like(self._query), self.placement @ self._to_ref @ drift
+        shown = cv2.warpPerspective(frame, matrix, self.size, None, cv2.WARP_INVERSE_MAP)
+        return np.asarray(self.mask * cv2.erode(shown, RIM_KERNEL))
 
     def likeness(self, ref: Pixels, query: Pixels) -> float:
         return cosine(self.ref(ref), self.query(query))
 
-    def follow(self, ref_detail: Floats, picture: Pixels, shift: Floats, reach: float) -> Floats:
-        """The shift at which the picture fits best, within `reach` canvases of the one given."""
+    def follow(self, ref_detail: Floats, picture: Pixels, drift: Floats, reach: float) -> Floats:
+        """The drift, slid by up to `reach` canvases to where the picture fits best."""
         margin = max(2, round(reach * max(self.size)))
-        wide = detail(self.query_grey(picture, shift, margin))
+        wide = detail(self.query_grey(picture, drift, margin))
         fits = np.pad(cv2.matchTemplate(wide, ref_detail, cv2.TM_CCORR), 1, "reflect")
         x, y = np.add(cv2.minMaxLoc(fits[1:-1, 1:-1])[3], 1)
         fine = _vertex(*fits[y, x - 1 : x + 2]), _vertex(*fits[y - 1 : y + 2, x])
-        return np.asarray(shift + np.array([x, y]) + fine - 1 - margin)
+        return np.asarray(drift @ scaling(1, 1, *(np.array([x, y]) + fine - 1 - margin)))
 
-    def moved(self, shift: Floats) -> Self:
-        return self._adjusted(scaling(1, 1, *shift))
+    def bend(self, ref_detail: Floats, picture: Pixels, drift: Floats) -> Floats:
+        """The drift, zoomed and turned a little to where the picture fits best."""
+        warp = fitted_warp(ref_detail, self.query(picture, drift), cv2.MOTION_AFFINE, self.mask)
+        return drift if warp is None else drift @ warp
+
+    def drift_to(self, other: "Canvas") -> Floats:
+        return np.linalg.solve(self.placement @ self._to_ref, other.placement @ self._to_ref)
 
     def _warp_applied(self, warp: Floats) -> Floats:
         return np.asarray(self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref))
 
-    def _adjusted(self, warp: Floats) -> Self:
+    def moved(self, warp: Floats) -> Self:
         try:
             return self.redrawn(self._query, self._warp_applied(warp))
         except ValueError:
@@ -172,14 +194,10 @@ class Canvas:
     def refined(self, ref: Pixels, query: Pixels) -> Self:
         """With the placement polished on this pair. Perspective has to earn its extra freedom."""
         best, fit = self, self.likeness(ref, query)
-        for motion, rows, gain in FREEDOMS:
-            warp = np.eye(3, dtype=np.float32)
-            pair, mask = (best.ref(ref), best.query(query)), best.mask.astype(np.uint8)
-            try:
-                warp[:rows] = cv2.findTransformECC(*pair, warp[:rows], motion, ECC_STOP, mask, 3)[1]
-            except cv2.error:  # How it says that it didn't converge.
+        for motion, gain in FREEDOMS:
+            if (warp := fitted_warp(best.ref(ref), best.query(query), motion, best.mask)) is None:
                 break
-            other = best._adjusted(warp)
+            other = best.moved(warp)
             if (other_fit := other.likeness(ref, query)) > fit + gain:
                 best, fit = other, other_fit
         return best

@@ -100,6 +100,9 @@ def decide(findings: Sequence[Finding], reference: Reference, policy: Policy) ->
     if not policy.lists(score):
         return None
     chosen = [finding for finding in findings if finding.score >= min(score - 1e-4, policy.review)]
+    # Of two proven traces along one line, the surer mustn't hide how far the other went.
+    proven = _joined([finding for finding in chosen if finding.score >= policy.flag])
+    chosen = proven + [finding for finding in chosen if finding.score < policy.flag]
     chosen = _distinct(_joined(_distinct(chosen)))
     if score >= policy.flag:
         # Beside a proven copy, a brief doubtful one is mostly the same scene at another moment.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from seenit.arrays import Floats
-from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.canvas import Canvas, cosine, fitted_warp, scaling
 from seenit.matching.footage import RefFootage
 
 NOISE = 0.09
@@ -42,6 +42,22 @@ def compare_change(ref_change: Floats, query_change: Floats) -> Step:
     exact = both > EXACT * np.sqrt(np.maximum(ours * theirs, 1e-6))
     agreement = cosine(ref_change[moving], query_change[moving])
     return Step(min(1.0, float(moving.mean()) / FULL_MOTION), agreement, float(exact.mean()))
+
+
+def without_camera(before: Floats, after: Floats, *others: Floats) -> list[Floats]:
+    """`before` and the others, moved as the camera did between the reference's two pictures."""
+
+    def moved(picture: Floats, warp: Floats) -> Floats:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpPerspective(picture, warp, picture.shape[::-1], None, flags)
+
+    inside = np.ones_like(before)
+    warps = [np.eye(3), scaling(1, 1, *cv2.phaseCorrelate(after.copy(), before.copy())[0])]
+    for start in list(warps):
+        warp = fitted_warp(after, moved(before, start), cv2.MOTION_HOMOGRAPHY, inside)
+        warps += [] if warp is None else [start @ warp]
+    best = max(warps, key=lambda warp: cosine(after, moved(before, warp)))
+    return [moved(each, best) for each in (before, *others)]
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from seenit.arrays import Floats
-from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.canvas import NO_DRIFT, Canvas, cosine
 from seenit.matching.footage import QueryFootage, RefFootage, Shown
+from seenit.matching.geometry import QUERY_SIDE, Patch, place, reference_patch
 from seenit.matching.motion import steady_scene
+from seenit.types import WHOLE
 
 FAINT = 0.12
 """Root mean square detail below which a picture is as good as flat."""
@@ -20,8 +23,15 @@ SHAKE = 0.15
 LONGEST_CLIMB = 6
 STRIDES = 0.25, 0.1, 0.04
 CERTAIN = 0.99
-STILL = np.zeros(2)
 FRAME_SECONDS = 0.04
+
+
+class Freedom(Enum):
+    """How each frame may be moved to fit a preview."""
+
+    FIXED = auto()
+    SLIDING = auto()
+    BENDING = auto()
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,8 @@ class Probe:
     likeness: float
     certainty: float
     """The weight of its time: 1 if the frame is unmistakable, 0 if its neighbours fit as well."""
-    shift: Floats
+    drift: Floats
+    freedom: Freedom
     ref: Floats
     query: Floats
 
@@ -64,38 +75,58 @@ class Prober:
     def __init__(self, query: QueryFootage, ref: RefFootage, canvas: Canvas) -> None:
         self.query, self.ref, self.canvas = query, ref, canvas
 
-    def curve(self, number: int, frames: list[Shown], shift: Floats, reach: float) -> list[Probe]:
-        """A preview against each frame. With `reach`, each frame is first slid into place."""
+    def _drift(self, ref: Floats, frame: Shown, drift: Floats, freedom: Freedom) -> Floats:
+        if freedom is Freedom.FIXED:
+            return drift
+        if freedom is Freedom.SLIDING:
+            return self.canvas.follow(ref, frame.grey, drift, TRAVEL)
+        return self.canvas.bend(ref, frame.grey, self.canvas.follow(ref, frame.grey, drift, SHAKE))
+
+    def curve(
+        self, number: int, frames: list[Shown], drift: Floats, freedom: Freedom
+    ) -> list[Probe]:
+        """A preview against each frame."""
         ref = self.canvas.ref(self.ref[number])
-        shifts = [
-            self.canvas.follow(ref, frame.grey, shift, reach) if reach else shift
-            for frame in frames
-        ]
-        details = [self.canvas.query(f.grey, at) for f, at in zip(frames, shifts, strict=True)]
+        drifts = [self._drift(ref, frame, drift, freedom) for frame in frames]
+        details = [self.canvas.query(f.grey, at) for f, at in zip(frames, drifts, strict=True)]
         likeness = np.array([cosine(ref, each) for each in details])
         certainty = _certainty(np.array([frame.time for frame in frames]), likeness)
         return [
-            Probe(number, frame.time, float(fit), certainty, at, ref, each)
-            for frame, fit, at, each in zip(frames, likeness, shifts, details, strict=True)
+            Probe(number, frame.time, float(fit), certainty, at, freedom, ref, each)
+            for frame, fit, at, each in zip(frames, likeness, drifts, details, strict=True)
         ]
 
     def best(
-        self, number: int, time: float, slack: float, shift: Floats, reach: float = 0
+        self,
+        number: int,
+        time: float,
+        slack: float,
+        drift: Floats = NO_DRIFT,
+        freedom: Freedom = Freedom.FIXED,
     ) -> Probe | None:
         """The best frame within `slack` seconds of `time`; among equals, the nearest."""
         frames = self.query.between(time - slack, time + slack)
         if not frames:
             return None
-        probes = self.curve(number, frames, shift, reach)
+        probes = self.curve(number, frames, drift, freedom)
         merit = closeness(np.array([probe.likeness for probe in probes]))
         return probes[
-            np.argmax(merit - [0.03 * abs(probe.time - time) / slack for probe in probes])
+            np.argmax(merit - [0.03 * abs(probe.time - time) / (slack or 1) for probe in probes])
         ]
+
+    def placed_afresh(self, number: int, time: float) -> Probe | None:
+        """By keypoints, for a copy whose framing has jumped."""
+        frames = self.query.between(time, time)[-1:]
+        ref = reference_patch(self.ref[number])
+        placed = frames and place(ref, Patch(frames[0].grey, WHOLE, QUERY_SIDE), thorough=False)
+        if not placed:
+            return None
+        return self.curve(number, frames, self.canvas.drift_to(placed[0]), Freedom.BENDING)[0]
 
     def _fit(self, canvas: Canvas, number: int, frame: Shown) -> Fit:
         picture = self.ref[number]
-        shift = canvas.follow(canvas.ref(picture), frame.grey, STILL, SHAKE)
-        canvas = canvas.moved(shift).refined(picture, frame.grey)
+        drift = canvas.follow(canvas.ref(picture), frame.grey, NO_DRIFT, SHAKE)
+        canvas = canvas.moved(drift).refined(picture, frame.grey)
         return Fit(canvas.likeness(picture, frame.grey), number, frame, canvas)
 
     def closest_preview(self, frame: Shown, number: int, hints: Iterable[int] = ()) -> Fit:
@@ -141,4 +172,4 @@ class Prober:
             other = self._fit(best.canvas, scene.numbers[preview], frames[shown])
             best = max(best, other, key=lambda fit: fit.likeness)
         self.canvas = best.canvas.refined(self.ref[best.number], best.frame.grey)
-        return self.best(best.number, best.frame.time, 0.3, STILL)
+        return self.best(best.number, best.frame.time, 0.3)

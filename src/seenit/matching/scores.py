@@ -48,9 +48,10 @@ def _score(scene: float, doubtful: float, proof: float, flaws: float) -> float:
 
 
 def judge_clip(trace: Trace, strength: float) -> Judgement:
-    # Sliding each frame into place, or running at the limit of speed, fits a lookalike too.
-    leeway = 0.1 * trace.travels + 0.15 * (not 0.47 < trace.segment.speed < 2.1)
-    # So does a later moment of a slow pan, for a while.
+    # Moving each frame into place fits a lookalike too, and a clean picture has no excuse.
+    leeway = trace.travels * (0.1 + max(0, trace.likeness - 0.8))
+    leeway += 0.15 * (not 0.47 < trace.segment.speed < 2.1)
+    # A later moment of a slow pan fits for a while.
     leeway += 0.25 * trace.peters_out * 6 / max(6, trace.motion)
     needed = 0.38 + 0.3 / max(trace.motion, 0.1) + leeway
     shown = max(trace.exactness, trace.agreement - 0.2)
@@ -97,7 +98,8 @@ def judge_still(
     if moment:
         margin = min(moment.agreement - 0.62, moment.exactness - 0.4)
         timing = moment.weight * _sigmoid(15 * margin)
-    proof = detail * timing * (0.4 if seen.plain else 1) * (0.2 if seen.panned else 1)
+    doubted = seen.panned or seen.redrawn
+    proof = detail * timing * (0.4 if seen.plain else 1) * (0.2 if doubted else 1)
     score = _score(scene, SAME_SCENE, proof, 1 - coarse.likeness)
     if proof > PROVED:
         return Judgement(score, "the fine detail agrees")
@@ -105,6 +107,8 @@ def judge_still(
         note = "too plain to tell from a lookalike"
     elif seen.panned:
         note = "each shows some of the scene that the other doesn't, as two photographs would"
+    elif seen.redrawn and detail > PROVED:
+        note = "a part differs, as it would in another screenshot or use of one design"
     elif timing < detail:
         note = "the scene is the same, but it could be another moment from the same camera"
     elif parallax > 0.1:
@@ -118,7 +122,7 @@ def judge_out_of_step(clip: Judgement, frame: Judgement) -> Judgement:
     """A frame that would be flagged as a still is worth a look, whatever the frames around it."""
     if frame.score <= UNPROVEN:
         return clip
-    note = "frames are copied, but not in step: it may be frozen, reversed or at an extreme speed"
+    note = "frames are copied, but not in step: it may be frozen or reversed"
     return Judgement(SAME_SCENE * frame.score, note)
 
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from seenit.arrays import Floats, Pixels
 from seenit.matching.canvas import Canvas, cosine, outline
-from seenit.picture.plainness import is_plain
+from seenit.picture.plainness import is_drawn, is_plain
 
 FINE_AREA = 40_000
 TILE = 10
 TEXTURED = 0.06
-SAME_TILE = 0.7
+SAME_TILE, OTHER_TILE = 0.7, 0.45
+MOST_CHANGED = 0.1
 DIRECTIONS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 
 
@@ -31,6 +32,8 @@ class Tiles:
     """Tiles that would be pinned if the query were the reference itself."""
     displaced: int
     """Tiles that agree well, but only once they are moved."""
+    changed: int
+    """Tiles that show something else."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Resemblance:
     plain: bool
     panned: bool
     """Each shows some of the scene that the other doesn't, which no edit of one can do."""
+    redrawn: bool
+    """It is a graphic and a part differs, as between two screenshots of one program."""
 
 
 def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
@@ -68,7 +73,9 @@ def compare_tiles(ours: Floats, theirs: Floats) -> Tiles:
     pinned = pinnable & (in_place > SAME_TILE) & (in_place > far + 0.2) & (in_place > near - 0.03)
     moved = np.maximum.reduce([near, best_fit(theirs, 2), far])
     displaced = pinnable & (moved > SAME_TILE + 0.05) & (moved > in_place + 0.1)
-    return Tiles(cosine(ours, theirs), int(pinned.sum()), int(pinnable.sum()), int(displaced.sum()))
+    changed = pinnable & (np.maximum(in_place, near) < OTHER_TILE)
+    counts = (int(tiles.sum()) for tiles in (pinned, pinnable, displaced, changed))
+    return Tiles(cosine(ours, theirs), *counts)
 
 
 def _along(picture: Pixels, lines: Floats) -> Floats:
@@ -103,4 +110,6 @@ def resemblance(canvas: Canvas, ref: Pixels, query: Pixels) -> Resemblance:
     if coarse.likeness > 0.35:
         closer = closer.refined(ref, query)
     fine = compare_tiles(closer.ref(ref), closer.query(query))
-    return Resemblance(coarse, fine, is_plain(ref), _panned(closer, ref, query))
+    differs = fine.changed > MOST_CHANGED * fine.pinnable
+    panned = _panned(closer, ref, query)
+    return Resemblance(coarse, fine, is_plain(ref), panned, differs and is_drawn(ref))

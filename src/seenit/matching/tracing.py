@@ -1,15 +1,16 @@
 """Follow a copy from one verified frame to both of its ends, checking its motion on the way."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from seenit.arrays import Floats
-from seenit.matching.align import NORMAL_SPEED, SPEEDS, Line, Points
-from seenit.matching.canvas import cosine
-from seenit.matching.motion import Step, compare_change
-from seenit.matching.probing import FRAME_SECONDS, TRAVEL, Probe, Prober, closeness
+from seenit.matching.align import EXTREME_SPEEDS, SPEEDS, Line, Points
+from seenit.matching.canvas import Canvas, cosine
+from seenit.matching.motion import Step, compare_change, without_camera
+from seenit.matching.probing import FRAME_SECONDS, Freedom, Probe, Prober, closeness
 from seenit.matching.stills import Tiles, compare_tiles
 from seenit.picture.plainness import is_plain
 from seenit.types import Segment, Span
@@ -25,6 +26,15 @@ PROOF = 4.5
 MOST_STEPS, MOST_FITTED = 60, 200
 CUT, BEYOND = 0.45, 0.15
 SHORTEST = 1.5
+WELL = 0.85
+"""The share of the anchor's likeness at which a preview needs no further search."""
+GUESSES = [
+    (SPEEDS, Freedom.FIXED),
+    (SPEEDS, Freedom.SLIDING),
+    (np.ones(1), Freedom.BENDING),
+    (EXTREME_SPEEDS, Freedom.FIXED),
+]
+"""How a copy may go on from its anchor, the likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +53,19 @@ class Trace:
     """Only the anchor matched, although both files go on."""
     plain: bool
     travels: bool
+    """Its frames had to be moved to fit."""
     peters_out: bool
     """It stops matching in the middle of one of the query's shots."""
 
 
-def _step(before: Probe, after: Probe) -> Step:
-    return compare_change(after.ref - before.ref, after.query - before.query)
+def _step(canvas: Canvas, before: Probe, after: Probe) -> Step:
+    if after.freedom is Freedom.FIXED:
+        return compare_change(after.ref - before.ref, after.query - before.query)
+    # Moved to fit, any film of the scene follows the reference's camera, so that proves nothing.
+    shown = canvas.in_view(before.drift)
+    ref, query, shown = without_camera(before.ref, after.ref, before.query, shown)
+    shown *= canvas.in_view(after.drift)
+    return compare_change((after.ref - ref) * shown, (after.query - query) * shown)
 
 
 class Tracer:
@@ -60,33 +77,35 @@ class Tracer:
         self._steps: list[Step] = []
         self._refusals: list[Step] = []
         self._travels = self._peters_out = False
-        self._shifts = [anchor.shift]
+        self._bends, self._drifts = 0, [anchor.drift]
         self._line = self._first = self._first_line()
 
+    def _guess(self, speeds: Floats, freedom: Freedom) -> tuple[float, float, float]:
+        """The best speed for the previews next to the anchor, its merit, and the best likeness."""
+        anchor, start = self._anchor, self._ref.times[self._anchor.number]
+        total, peak = 1e-6 * np.isclose(speeds, 1), 0.0
+        for number in self._ref.around(anchor.number, 1.3):
+            if not 0 < abs(number - anchor.number) <= 2:
+                continue
+            times = anchor.time + (self._ref.times[number] - start) / speeds
+            frames = self._query.between(times.min(), times.max())
+            total += 0.06 * np.isclose(speeds, 1)
+            if frames := frames[:: 1 if freedom is Freedom.FIXED else 2]:
+                curve = self._prober.curve(number, frames, anchor.drift, freedom)
+                likeness = np.array([probe.likeness for probe in curve])
+                total += np.interp(times, [probe.time for probe in curve], closeness(likeness))
+                peak = max(peak, likeness.max())
+        return float(speeds[total.argmax()]), float(total.max()), peak
+
     def _first_line(self) -> Line:
-        """The speed that best explains the previews next to the anchor."""
-        anchor, start = self._anchor, float(self._ref.times[self._anchor.number])
-        neighbours = [
-            number
-            for number in self._ref.around(anchor.number, 1.3)
-            if 0 < abs(number - anchor.number) <= 2
-        ]
-        totals = []
-        for reach in 0, TRAVEL:
-            total, peak = np.zeros(len(SPEEDS)), 0.0
-            for number in neighbours:
-                times = anchor.time + (self._ref.times[number] - start) / SPEEDS
-                frames = self._query.between(times.min(), times.max())[:: 2 if reach else 1]
-                if frames:
-                    curve = self._prober.curve(number, frames, anchor.shift, reach)
-                    likeness = np.array([probe.likeness for probe in curve])
-                    total += np.interp(times, [probe.time for probe in curve], closeness(likeness))
-                    peak = max(peak, likeness.max())
-            totals.append(total + 0.06 * len(neighbours) * NORMAL_SPEED + 1e-6 * NORMAL_SPEED)
-            if peak > 0.85 * anchor.likeness:
+        anchor, best, most = self._anchor, 1.0, 0.0
+        for speeds, freedom in GUESSES:
+            speed, merit, peak = self._guess(speeds, freedom)
+            if merit > 1.3 * most:
+                best, most = speed, merit
+            if peak > WELL * anchor.likeness and SPEEDS[0] < best < SPEEDS[-1]:
                 break
-        best = totals[-1] if totals[-1].max() > 1.3 * totals[0].max() else totals[0]
-        return Line(anchor.time, start, float(SPEEDS[best.argmax()]))
+        return Line(anchor.time, float(self._ref.times[anchor.number]), best)
 
     def _points_kept(self) -> tuple[Floats, Floats, Floats]:
         """Query times, reference times and weights, of an even selection if there are many."""
@@ -106,20 +125,27 @@ class Tracer:
         if not -SLACK <= time <= self._query.duration + SLACK / 2:
             return None
         slack = float(np.clip(1.5 * self._doubt(self._ref.times[number]), SLACK, WIDEST_SLACK))
-        probe = self._prober.best(number, time, slack, before.shift)
-        if (
-            probe
-            and not probe.blank
-            and (self._travels or probe.likeness < 0.85 * self._anchor.likeness)
-        ):
-            slid = self._prober.best(number, time, slack, before.shift, TRAVEL)
-            gain, least = (0, 0.5) if self._travels else (0.15, 0.8)
-            if slid and slid.likeness > max(
-                probe.likeness + gain, least * self._anchor.likeness, 0.4
-            ):
-                self._travels = True
-                return slid
+        probe = self._prober.best(number, time, slack, before.drift)
+        if not probe or probe.blank:
+            return probe
+        look = partial(self._prober.best, number, time, slack)
+        if self._travels or probe.likeness < WELL * self._anchor.likeness:
+            slid = look(before.drift, Freedom.SLIDING)
+            if slid and self._gains(slid, probe, self._travels):
+                self._travels, probe = True, slid
+        bends = before.freedom is Freedom.BENDING
+        if bends or probe.likeness < WELL * self._anchor.likeness:
+            # One frame tells whether it is worth bending them all.
+            bent = self._prober.best(number, time, 0, before.drift, Freedom.BENDING)
+            if bent and not self._looks_alike(bent) and not self._looks_alike(probe):
+                bent = self._prober.placed_afresh(number, time)
+            if bent and self._gains(bent, probe, bends):
+                return look(bent.drift, Freedom.BENDING)
         return probe
+
+    def _gains(self, freer: Probe, probe: Probe, expected: bool) -> bool:
+        gain, least = (0.01, 0.5) if expected else (0.15, 0.8)
+        return freer.likeness > max(probe.likeness + gain, least * self._anchor.likeness, 0.4)
 
     def _looks_alike(self, probe: Probe) -> bool:
         return probe.likeness >= max(LEAST_LIKENESS, 0.4 * self._anchor.likeness)
@@ -131,12 +157,13 @@ class Tracer:
         if not self._looks_alike(probe):
             return False
         if not before.blank and self._looks_alike(before):
-            step = _step(before, probe)
+            step = _step(self._prober.canvas, before, probe)
             if step.weight > 0.5 and step.agreement < LEAST_AGREEMENT:
                 self._refusals.append(step)
                 return False
             self._steps.append(step)
-        self._shifts.append(probe.shift)
+            self._bends += probe.freedom is Freedom.BENDING
+        self._drifts.append(probe.drift)
         self._kept[probe.number] = (probe.time, probe.certainty, probe.likeness)
         self._line = self._first.fitted(*self._points_kept())
         return True
@@ -147,7 +174,8 @@ class Tracer:
 
     def _leap(self, edge: Probe, direction: int, barrier: int | None) -> int:
         """The furthest preview worth trying next."""
-        if self._travels or (self._proof < PROOF and len(self._kept) < MOST_STEPS):
+        drifts = self._travels or edge.freedom is Freedom.BENDING
+        if drifts or (self._proof < PROOF and len(self._kept) < MOST_STEPS):
             return edge.number
         run = self._points.run(self._line, edge.time)
         vouched = self._ref.nearest(self._line.to_ref(run.end if direction > 0 else run.start))
@@ -178,7 +206,7 @@ class Tracer:
                     barrier = far
                     del self._refusals[counted:]
                 continue
-            probe = self._probe(before.number + direction, replace(before, shift=edge.shift))
+            probe = self._probe(before.number + direction, replace(before, drift=edge.drift))
             if probe is None:
                 break
             if self._accept(probe, before):
@@ -204,7 +232,7 @@ class Tracer:
         limit = float(np.clip(limit, edge.time - 2, edge.time + 2))
         frames = self._query.between(*sorted((edge.time, limit + direction * BEYOND)))[::direction]
         canvas = self._prober.canvas
-        details = [canvas.query(frame.grey, edge.shift) for frame in frames]
+        details = [canvas.query(frame.grey, edge.drift) for frame in frames]
         links = np.array([cosine(inner, outer) for inner, outer in pairwise(details)] + [1, 1])
         weakest, next_weakest = map(int, np.argsort(links)[:2])
         # Fast motion weakens every link, and a cut only one.
@@ -231,7 +259,7 @@ class Tracer:
         agreement, exactness = weights @ measures / max(weights.sum(), 1e-6)
         shown = [number for number, (*_, likeness) in self._kept.items() if not np.isnan(likeness)]
         return Trace(
-            replace(segment, mirrored=canvas.mirrored, region=canvas.swept(self._shifts)),
+            replace(segment, mirrored=canvas.mirrored, region=canvas.swept(self._drifts)),
             float(np.median([self._kept[number][2] for number in shown])),
             float(agreement),
             float(exactness),
@@ -239,6 +267,6 @@ class Tracer:
             compare_tiles(self._anchor.ref, self._anchor.query),
             len(shown) == 1 and min(self._query.duration, self._ref.duration) > SHORTEST,
             all(is_plain(self._ref[number]) for number in shown),
-            self._travels,
+            self._travels or self._bends > len(steps) / 4,
             self._peters_out,
         )

@@ -36,6 +36,12 @@ def is_plain(grey: Pixels) -> bool:
     return bool((detail < 0.3).mean() > 0.72 and (detail > 1.5).mean() < 0.16)
 
 
+def is_drawn(grey: Pixels) -> bool:
+    """A screenshot or a graphic, by its areas of one colour, which photographs seldom have."""
+    tiles = resampled(grey, 256, 256).reshape(32, 8, 32, 8)
+    return bool((np.ptp(tiles, axis=(1, 3)) <= 2).mean() > 0.25)
+
+
 def content(grey: Pixels) -> Region:
     """The picture without bars or padding of one colour."""
     height, width = grey.shape

@@ -9,7 +9,7 @@ from seenit.arrays import Floats
 from seenit.fingerprint import Fingerprint
 from seenit.matching.canvas import Canvas, scaling
 from seenit.matching.footage import RefFootage
-from seenit.matching.probing import STILL, Probe, Prober
+from seenit.matching.probing import Probe, Prober
 from seenit.matching.reading import Query
 from seenit.matching.verify import Viewer
 from seenit.media.base import Media
@@ -102,7 +102,7 @@ def _probe(viewer: Viewer, ref: RefFootage, number: int, lag: float, slack: floa
         return None
     pair = ref[number], frames[0].grey
     canvas = Canvas(scaling(*np.divide(pair[1].shape, pair[0].shape)[::-1]), *pair)
-    probe = Prober(viewer.footage, ref, canvas).best(number, time, slack, STILL)
+    probe = Prober(viewer.footage, ref, canvas).best(number, time, slack)
     return None if probe and probe.blank else probe
 
 

@@ -1,4 +1,4 @@
-"""Convolutions in 8 bits, which take about half the time."""
+"""Convolutions in 8 bits."""
 
 import tempfile
 from pathlib import Path

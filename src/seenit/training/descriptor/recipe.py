@@ -17,7 +17,7 @@ class Recipe(recipes.Recipe):
     moments: bool = setting(True, "teach unlike frames of one video apart")
     learning_rate: float = setting(2e-4, "Muon's peak rate")
     averaging: float = setting(0.99, "how slowly the saved weights follow; 0 for none", most=0.9999)
-    quantise: bool = setting(True, "write the convolutions in 8 bits")
+    quantise: bool = setting(False, "write the convolutions in 8 bits: faster, and less accurate")
     size: int = setting(160, "the side of the network's input, in pixels", least=32, most=1024)
 
     def size_at(self, step: int) -> int:
