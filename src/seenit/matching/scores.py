@@ -64,7 +64,8 @@ def judge_clip(trace: Trace, strength: float) -> Judgement:
         return Judgement(NO_EVIDENCE * scene, PLAIN)
     if proof > PROVED:
         return Judgement(_score(scene, SAME_SCENE, proof, flaws), "the motion agrees")
-    if trace.motion > (0.5 if trace.alone else LEAST_MOTION) and trace.exactness < 0.25:
+    differs = trace.exactness < 0.25 and trace.agreement < 0.5
+    if differs and trace.motion > (0.5 if trace.alone else LEAST_MOTION):
         score = _score(scene, OTHER_FOOTAGE + 0.4 * trace.exactness, 0, flaws)
         return Judgement(score, "the scene may be the same, but the motion differs", lookalike=True)
     if trace.alone:

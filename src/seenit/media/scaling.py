@@ -6,12 +6,14 @@ from typing import Self
 
 import numpy as np
 from av.video.frame import VideoFrame
+from av.video.plane import VideoPlane
 from av.video.reformatter import Interpolation, VideoReformatter
 from av.video.stream import VideoStream
 
 from seenit.arrays import Pixels
 from seenit.media.base import fit
 from seenit.media.hdr import HDR_CURVES, to_sdr
+from seenit.pixels import resampled
 
 WIDEST_PIXEL = 10.0
 LAST_PLAIN_MATRIX, BT2020_MATRIX = 7, 9
@@ -74,12 +76,7 @@ class Scaler:
         small, is_hdr = frame, frame.color_trc in HDR_CURVES
         if (width, height) != (frame.width, frame.height) and not frame.format.is_rgb:
             # Shrinking the planes and then converting takes 0.4 of the time of doing both at once.
-            planar = "yuv420p" if width % 2 == height % 2 == 0 else "yuv444p"
-            # Tone mapping would blow up the steps and the dither of 8 bits.
-            planar += "10le" if is_hdr else ""
-            small = self._shrinker.reformat(
-                frame, width, height, planar, interpolation=Interpolation.AREA, threads=1
-            )
+            small = self._shrunk(frame, width, height, is_hdr)
         pixels: Pixels = self._converter.reformat(
             small,
             width,
@@ -93,6 +90,27 @@ class Scaler:
         if frame.interlaced_frame and 2 * height > frame.height:
             pixels = _fields_blended(pixels)
         return self._geometry.upright(pixels)
+
+    def _shrunk(self, frame: VideoFrame, width: int, height: int, is_hdr: bool) -> VideoFrame:
+        planar = "yuv420p" if width % 2 == height % 2 == 0 else "yuv444p"
+        is_bottom_up = frame.planes[0].line_size < 0
+        if frame.format.name != "yuv420p" or is_hdr or is_bottom_up:
+            # Tone mapping would blow up the steps and the dither of 8 bits.
+            planar += "10le" if is_hdr else ""
+            return self._shrinker.reformat(
+                frame, width, height, planar, interpolation=Interpolation.AREA, threads=1
+            )
+        # Nearly all video is of this kind, which OpenCV shrinks in a third of swscale's time.
+        small = VideoFrame(width, height, planar)
+        small.colorspace, small.color_range = frame.colorspace, frame.color_range
+        for source, target in zip(frame.planes, small.planes, strict=True):
+            _levels(target)[:] = resampled(_levels(source), target.width, target.height)
+        return small
+
+
+def _levels(plane: VideoPlane) -> Pixels:
+    rows: Pixels = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
+    return rows[:, : plane.width]
 
 
 def _fields_blended(pixels: Pixels) -> Pixels:
