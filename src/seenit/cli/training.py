@@ -7,9 +7,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import fmean
 from typing import Any, TypeVar
 
+from seenit.cli import parsing
 from seenit.cli.output import CLEAN, emit, progress, say, show
 from seenit.errors import SeenitError
 from seenit.training.recipes import Recipe, Watch
@@ -38,7 +40,7 @@ def add_subcommand(subparsers: Any, name: str, description: str) -> ArgumentPars
 
 
 def _onnx_file(text: str) -> Path:
-    if (path := Path(text)).suffix.lower() != ".onnx" or path.is_dir():
+    if (path := parsing.path(text)).suffix.lower() != ".onnx" or path.is_dir():
         raise ArgumentTypeError("it must be a file whose name ends in .onnx")
     return path
 
@@ -70,6 +72,12 @@ def add_recipe(parser: ArgumentParser, kind: type[Recipe]) -> None:
         else:
             how = {"type": type(field.default), "metavar": "NAME" if field.type is str else "N"}
         group.add_argument(option, default=field.default, help=text, **how)
+
+
+def add_training(parser: ArgumentParser, kind: type[Recipe]) -> None:
+    add_media(parser)
+    add_out(parser)
+    add_recipe(parser, kind)
 
 
 def recipe(args: Namespace, kind: type[R]) -> R:
@@ -110,6 +118,15 @@ class _Stages(Watch):
 def watching() -> Iterator[Watch]:
     with ExitStack() as bars:
         yield _Stages(bars)
+
+
+def train(args: Namespace, kind: type[Recipe], maker: str) -> int:
+    """`maker` is `module:function`. Loading torch takes seconds, so the input is checked first."""
+    settings, files = recipe(args, kind), media(args)
+    make = resolve_name(maker)
+    with watching() as watch:
+        facts = make(files, settings, args.out, watch)
+    return summarise(args, facts)
 
 
 def summarise(args: Namespace, facts: Mapping[str, object]) -> int:

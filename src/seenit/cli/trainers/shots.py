@@ -10,15 +10,8 @@ from seenit.training.shots.recipe import Recipe
 
 
 def configure(parser: ArgumentParser) -> None:
-    training.add_media(parser)
-    training.add_out(parser)
-    training.add_recipe(parser, Recipe)
+    training.add_training(parser, Recipe)
 
 
 def run(args: Namespace) -> int:
-    recipe, files = training.recipe(args, Recipe), training.media(args)
-    from seenit.training.shots.train import make_shot_network
-
-    with training.watching() as watch:
-        facts = make_shot_network(files, recipe, args.out, watch)
-    return training.summarise(args, facts)
+    return training.train(args, Recipe, "seenit.training.shots.train:make_shot_network")

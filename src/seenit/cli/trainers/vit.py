@@ -11,15 +11,8 @@ from seenit.training.vit.recipe import Recipe
 
 
 def configure(parser: ArgumentParser) -> None:
-    training.add_media(parser)
-    training.add_out(parser)
-    training.add_recipe(parser, Recipe)
+    training.add_training(parser, Recipe)
 
 
 def run(args: Namespace) -> int:
-    recipe, files = training.recipe(args, Recipe), training.media(args)
-    from seenit.training.vit.make import make_vit
-
-    with training.watching() as watch:
-        facts = make_vit(files, recipe, args.out, watch)
-    return training.summarise(args, facts)
+    return training.train(args, Recipe, "seenit.training.vit.make:make_vit")
