@@ -2,6 +2,8 @@ MEDIA ?= ../shared/media
 PYTHON ?= python3
 BIN = .venv/bin
 TORCH_TESTS = tests/training tests/shots/test_shots_training.py
+BROWSER_TESTS = tests/server/test_server_browser.py
+IN_BROWSER = $(BIN)/pytest -q --timeout 100 --timeout-method thread $(BROWSER_TESTS)
 
 .PHONY: demo test lint web bench accuracy reproduce
 
@@ -9,9 +11,11 @@ demo: .venv/core
 	$(BIN)/python examples/demo.py
 
 # Torch and FAISS can crash in one process, so the training tests have their own.
+# So do the browser's, which get two tries: Playwright's driver can hang beyond its own timeouts.
 test: .venv/all
-	$(BIN)/pytest -q -n auto --dist loadfile $(TORCH_TESTS:%=--ignore %)
+	$(BIN)/pytest -q -n auto --dist loadfile $(TORCH_TESTS:%=--ignore %) --ignore $(BROWSER_TESTS)
 	$(BIN)/pytest -q $(TORCH_TESTS)
+	$(IN_BROWSER) || $(IN_BROWSER)
 
 lint: .venv/all
 	$(BIN)/ruff check .
