@@ -40,7 +40,9 @@ class Line:
         slope = (weights @ (along * (query_times - time)) + INERTIA / self.speed) / (
             weights @ along**2 + INERTIA
         )
-        return Line(time, centre, float(1 / np.clip(slope, 0.23, 4.4)))
+        # Slow footage would let a fit run off to a speed that nothing else suggests.
+        least, most = min(0.45, 0.8 / self.speed), max(2.2, 1.25 / self.speed)
+        return Line(time, centre, float(1 / np.clip(slope, least, most)))
 
     def doubt(self, ref_time: float, ref_times: Floats, weights: Floats) -> float:
         """The standard error of a fitted line at one moment, in units of a full-weight point's."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -29,12 +30,12 @@ SHORTEST = 1.5
 WELL = 0.85
 """The share of the anchor's likeness at which a preview needs no further search."""
 GUESSES = [
-    (SPEEDS, Freedom.FIXED),
-    (SPEEDS, Freedom.SLIDING),
-    (np.ones(1), Freedom.BENDING),
-    (EXTREME_SPEEDS, Freedom.FIXED),
+    (SPEEDS, Freedom.FIXED, 1),
+    (np.ones(1), Freedom.BENDING, 1.1),
+    (SPEEDS, Freedom.SLIDING, 1.3),
+    (EXTREME_SPEEDS, Freedom.FIXED, 1.15),
 ]
-"""How a copy may go on from its anchor, the likeliest first."""
+"""How a copy may go on from its anchor, the likeliest first, and by how much each has to win."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,9 @@ class Tracer:
         self._line = self._first = self._first_line()
 
     def _guess(self, speeds: Floats, freedom: Freedom) -> tuple[float, float, float]:
-        """The best speed for the previews next to the anchor, its merit, and the best likeness."""
+        """The best speed for the previews next to the anchor, its merit, and how well they fit."""
         anchor, start = self._anchor, self._ref.times[self._anchor.number]
-        total, peak = 1e-6 * np.isclose(speeds, 1), 0.0
+        total, peaks = 1e-6 * np.isclose(speeds, 1), []
         for number in self._ref.around(anchor.number, 1.3):
             if not 0 < abs(number - anchor.number) <= 2:
                 continue
@@ -94,14 +95,14 @@ class Tracer:
                 curve = self._prober.curve(number, frames, anchor.drift, freedom)
                 likeness = np.array([probe.likeness for probe in curve])
                 total += np.interp(times, [probe.time for probe in curve], closeness(likeness))
-                peak = max(peak, likeness.max())
-        return float(speeds[total.argmax()]), float(total.max()), peak
+                peaks.append(likeness.max())
+        return float(speeds[total.argmax()]), float(total.max()), fmean(peaks or [0])
 
     def _first_line(self) -> Line:
         anchor, best, most = self._anchor, 1.0, 0.0
-        for speeds, freedom in GUESSES:
+        for speeds, freedom, margin in GUESSES:
             speed, merit, peak = self._guess(speeds, freedom)
-            if merit > 1.3 * most:
+            if merit > margin * most:
                 best, most = speed, merit
             if peak > WELL * anchor.likeness and SPEEDS[0] < best < SPEEDS[-1]:
                 break
