@@ -28,7 +28,7 @@ from seenit.evaluation.summary import tables
 from seenit.tables import read_table
 from seenit.workers import Workers
 
-SEEDS = {"dev": 1, "test": 8}
+SEEDS = {"dev": 1, "test": 7}
 TRAINED_IMAGES_KEPT = 0.06
 """They outnumber the rest, and would make the descriptor look better than it is."""
 
