@@ -16,6 +16,8 @@ from seenit.media.hdr import HDR_CURVES, to_sdr
 from seenit.pixels import resampled
 
 WIDEST_PIXEL = 10.0
+THUMBNAIL = 256
+"""Below this, shots are told by small changes, which need swscale's exact averages."""
 LAST_PLAIN_MATRIX, BT2020_MATRIX = 7, 9
 """As ITU-T H.273 numbers them. swscale refuses the later ones, such as YCgCo, but for BT.2020."""
 
@@ -94,7 +96,12 @@ class Scaler:
     def _shrunk(self, frame: VideoFrame, width: int, height: int, is_hdr: bool) -> VideoFrame:
         planar = "yuv420p" if width % 2 == height % 2 == 0 else "yuv444p"
         is_bottom_up = frame.planes[0].line_size < 0
-        if frame.format.name != "yuv420p" or is_hdr or is_bottom_up:
+        if (
+            frame.format.name != "yuv420p"
+            or is_hdr
+            or is_bottom_up
+            or max(width, height) < THUMBNAIL
+        ):
             # Tone mapping would blow up the steps and the dither of 8 bits.
             planar += "10le" if is_hdr else ""
             return self._shrinker.reformat(
