@@ -51,7 +51,7 @@ class Timeline:
     def steps(self) -> Floats:
         """Each frame's cosine with the one before it; 0 after a flat stretch."""
         vectors = self.frames.vectors
-        steps = np.append(0, cosines(vectors[1:], vectors[:-1]))[: len(vectors)]
+        steps = np.append([0.0], cosines(vectors[1:], vectors[:-1]))[: len(vectors)]
         return np.where(np.diff(self.frames.times, prepend=-np.inf) < LONGEST_STEP, steps, 0)
 
     @cached_property
