@@ -33,7 +33,7 @@ class _Look:
         self._palette = np.sqrt(counts / counts.sum())
         layout = cv2.resize(small, (12, 8), interpolation=cv2.INTER_AREA).astype(np.float32)
         # The constant makes two blank frames alike.
-        layout = np.append(layout - layout.mean((0, 1)), 30)
+        layout = np.append(layout - layout.mean((0, 1)), [30.0])
         self._layout = layout / np.linalg.norm(layout)
 
     @cached_property

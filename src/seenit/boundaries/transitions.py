@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 def _cuts(chances: Floats) -> list[Change]:
     # A frame that blends both shots splits the vote with the next.
-    before, after = np.append(1, chances[:-1]), np.append(chances[1:], 0)
+    before, after = np.append([1.0], chances[:-1]), np.append(chances[1:], [0.0])
     peaks = (chances > before) & (chances >= after)
     sure = chances + np.maximum(before, after) > SURE_CUT
     return [Change(at, at, at, "cut") for at in np.flatnonzero(peaks & sure).tolist()]
