@@ -17,7 +17,7 @@ from random import Random
 from seenit.edits.saving import write_image
 from seenit.errors import UnreadableError
 from seenit.media.opening import open_media
-from seenit.reports.cutlists import save_table
+from seenit.tables import save_table
 from seenit.training.sources import training_files
 
 # The most that each gives, so that no one style outweighs the photographs.

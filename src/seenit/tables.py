@@ -68,6 +68,11 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[obj
     writer.writerows(map(_defused, row) for row in rows)
 
 
+def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        write_table(file, header, rows)
+
+
 def _defused(cell: object) -> object:
     if cell is None or isinstance(cell, int | float):
         return cell

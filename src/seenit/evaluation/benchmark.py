@@ -8,8 +8,7 @@ from typing import Any
 
 from seenit.errors import SeenitError
 from seenit.evaluation.metrics import Ties
-from seenit.reports.cutlists import save_table
-from seenit.tables import read_number, read_table
+from seenit.tables import read_number, read_table, save_table
 from seenit.types import Segment
 
 SOUGHT = {

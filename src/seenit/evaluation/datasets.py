@@ -21,8 +21,7 @@ from seenit.evaluation.metrics import Ties
 from seenit.evaluation.segments import best_scores
 from seenit.media.formats import has_media_name
 from seenit.media.walking import walk
-from seenit.reports.cutlists import save_table
-from seenit.tables import read_table
+from seenit.tables import read_table, save_table
 
 TIMES = "query_start", "query_end", "ref_start", "ref_end"
 

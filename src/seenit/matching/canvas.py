@@ -93,6 +93,7 @@ class Canvas:
         (left, top), (right, bottom) = corners.min(0) + 0.5, corners.max(0) + 0.5
         self.size = max(8, round((right - left) * scale)), max(8, round((bottom - top) * scale))
         self._to_ref = scaling(1 / scale, 1 / scale, left, top)
+        self._to_query = placement @ self._to_ref
         self._ref_step, self._query_step = 1 / scale, math.sqrt(shown / covered) / scale
         mask = np.zeros(self.size[::-1], np.uint8)
         inside = cv2.perspectiveTransform(corners[None], np.linalg.inv(self._to_ref))
@@ -130,7 +131,7 @@ class Canvas:
         return self._warped(picture, self._to_ref, self._ref_step)
 
     def query_grey(self, picture: Pixels, drift: Floats = NO_DRIFT, margin: int = 0) -> Pixels:
-        matrix = self.placement @ self._to_ref @ drift
+        matrix = self._to_query @ drift
         return self._warped(picture, matrix, self._query_step, margin)
 
     def ref(self, picture: Pixels) -> Floats:
@@ -142,7 +143,7 @@ class Canvas:
 
     def in_view(self, drift: Floats) -> Floats:
         """The mask, less what this drift takes out of the query's frame."""
-        frame, matrix = np.ones_like(self._query), self.placement @ self._to_ref @ drift
+        frame, matrix = np.ones_like(self._query), self._to_query @ drift
         shown = cv2.warpPerspective(frame, matrix, self.size, None, cv2.WARP_INVERSE_MAP)
         return np.asarray(self.mask * cv2.erode(shown, RIM_KERNEL))
 
@@ -164,10 +165,10 @@ class Canvas:
         return drift if warp is None else drift @ warp
 
     def drift_to(self, other: "Canvas") -> Floats:
-        return np.linalg.solve(self.placement @ self._to_ref, other.placement @ self._to_ref)
+        return np.linalg.solve(self._to_query, other.placement @ self._to_ref)
 
     def _warp_applied(self, warp: Floats) -> Floats:
-        return np.asarray(self.placement @ self._to_ref @ warp @ np.linalg.inv(self._to_ref))
+        return np.asarray(self._to_query @ warp @ np.linalg.inv(self._to_ref))
 
     def moved(self, warp: Floats) -> Self:
         try:

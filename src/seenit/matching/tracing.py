@@ -126,10 +126,10 @@ class Tracer:
         if not -SLACK <= time <= self._query.duration + SLACK / 2:
             return None
         slack = float(np.clip(1.5 * self._doubt(self._ref.times[number]), SLACK, WIDEST_SLACK))
-        probe = self._prober.best(number, time, slack, before.drift)
+        look = partial(self._prober.best, number, time, slack)
+        probe = look(before.drift)
         if not probe or probe.blank:
             return probe
-        look = partial(self._prober.best, number, time, slack)
         if self._travels or probe.likeness < WELL * self._anchor.likeness:
             slid = look(before.drift, Freedom.SLIDING)
             if slid and self._gains(slid, probe, self._travels):

@@ -1,19 +1,14 @@
 """Repeats and programmes in the formats that players and spreadsheets read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from seenit.structure.results import Programme, Repeat
-from seenit.tables import write_table
+from seenit.tables import save_table
 
 COMMERCIAL_BREAK = 3
 ONE_BREAK = 2.0
 """Spots that are closer than this are skipped in one jump."""
-
-
-def save_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        write_table(file, header, rows)
 
 
 def write_csv(path: Path, repeats: Sequence[Repeat]) -> None:
